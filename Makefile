@@ -18,11 +18,11 @@ MESSAGES ?= 1000000
 LIBRARIES := luajit libpcre2-8 libutf8proc libxxhash zlib libzstd uchardet libzip expat nettle libedit
 LIBRARIES += sqlite3 hiredis
 # These are slow to load, so the program does that when a job first needs one.
-LOADED_LIBRARIES := mysqlclient odbc rdkafka libcurl rocksdb
+LOADED_LIBRARIES := mysqlclient odbc rdkafka libcurl rocksdb libmicrohttpd libsodium
 PACKAGES := gcc libc6-dev pkg-config tzdata luajit libluajit-5.1-dev libpcre2-dev libutf8proc-dev libxxhash-dev
 PACKAGES += zlib1g-dev libzstd-dev libuchardet-dev libzip-dev libexpat1-dev nettle-dev libedit-dev
 PACKAGES += libsqlite3-dev libhiredis-dev default-libmysqlclient-dev unixodbc-dev librdkafka-dev libcurl4-openssl-dev
-PACKAGES += librocksdb-dev
+PACKAGES += librocksdb-dev libmicrohttpd-dev libsodium-dev
 TEST_PACKAGES := lua-busted python3 zstd python3-openpyxl luarocks
 TEST_PACKAGES += sqlite3 mariadb-server postgresql odbc-postgresql redis-server kcat openssl python3-aiosmtpd
 # Debian's npm conflicts with one from elsewhere.
