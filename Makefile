@@ -23,7 +23,7 @@ PACKAGES := gcc libc6-dev pkg-config tzdata luajit libluajit-5.1-dev libpcre2-de
 PACKAGES += zlib1g-dev libzstd-dev libuchardet-dev libzip-dev libexpat1-dev nettle-dev libedit-dev
 PACKAGES += libsqlite3-dev libhiredis-dev default-libmysqlclient-dev unixodbc-dev librdkafka-dev libcurl4-openssl-dev
 PACKAGES += librocksdb-dev libmicrohttpd-dev libsodium-dev
-TEST_PACKAGES := lua-busted python3 zstd python3-openpyxl luarocks
+TEST_PACKAGES := curl lua-busted python3 zstd python3-openpyxl luarocks
 TEST_PACKAGES += sqlite3 mariadb-server postgresql odbc-postgresql redis-server kcat openssl python3-aiosmtpd
 # Debian's npm conflicts with one from elsewhere.
 NPM_PACKAGE = $(if $(shell command -v npm),,npm)
@@ -48,7 +48,7 @@ C_SOURCES := $(call sources,runtime,*.c)
 LUA_MODULES := $(call sources,lua stdlib rules,*.lua)
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
 AVX2_SOURCES := $(if $(findstring x86_64,$(MACHINE)),$(filter %.simd.c,$(C_SOURCES)))
-OBJECTS := $(C_SOURCES:%.c=$(BUILD)/%.o) $(AVX2_SOURCES:%.c=$(BUILD)/%.avx2.o) $(BUILD)/modules.o
+OBJECTS := $(C_SOURCES:%.c=$(BUILD)/%.o) $(AVX2_SOURCES:%.c=$(BUILD)/%.avx2.o) $(BUILD)/modules.o $(BUILD)/app.o
 
 # A target that installs packages builds in a second make, which sees the new compiler and libraries.
 AGAIN = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
@@ -92,6 +92,15 @@ $(BUILD)/modules.c: runtime/host/embed.lua $(BUILD)/api.cdef $(LUA_MODULES) $(BU
 $(BUILD)/modules.o: $(BUILD)/modules.c runtime/host/modules.h
 	$(CC) $(C_FLAGS) -c -o $@ $<
 
+# With no APP, the table of its files is empty.
+$(BUILD)/app.c: runtime/console/embed.lua $(APP) $(BUILD)/app.list
+	rm -rf $(BUILD)/console-app.gz
+	$(if $(APP),cp -R $(BUILD)/console-app $(BUILD)/console-app.gz && gzip -9nrf $(BUILD)/console-app.gz)
+	luajit $< $(BUILD)/console-app $(BUILD)/console-app.gz $(if $(APP),$$(cd $(BUILD)/console-app && find . -type f | sort)) > $@
+
+$(BUILD)/app.o: $(BUILD)/app.c runtime/console/assets.h
+	$(CC) $(C_FLAGS) -c -o $@ $<
+
 $(BUILD)/generate-orders: spec/bench/generate.c $(BUILD)/flags.list
 	echo "CC   $<"
 	$(CC) -std=c11 -D_GNU_SOURCE $(WARNINGS) -O2 -o $@ $<
@@ -114,6 +123,9 @@ $(BUILD)/objects.list: FORCE
 
 $(BUILD)/modules.list: FORCE
 	$(call remember,$(LUA_MODULES))
+
+$(BUILD)/app.list: FORCE
+	$(call remember,$(APP))
 
 $(BUILD)/flags.list: FORCE
 	.ci/check-tools $(firstword $(CC)) "$(LIBRARIES) $(LOADED_LIBRARIES)" "$(PACKAGES)"

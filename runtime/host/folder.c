@@ -33,6 +33,11 @@ Status folder_make_all(const char *path, Error *error) {
     return OK;
 }
 
+Status folder_make_private(const char *path, Error *error) {
+    TRY(folder_make_all(path, error));
+    return chmod(path, 0700) == 0 ? OK : FAIL_ERRNO(error, "cannot make %s private", path);
+}
+
 uint64_t file_stamp(const char *path) {
     struct stat about;
     if (stat(path, &about) != 0) return 0;

@@ -1,4 +1,5 @@
 #include "core/error.h"
+#include "host/clerk.h"
 #include "host/state.h"
 #include "host/steward.h"
 #include <signal.h>
@@ -9,6 +10,7 @@ int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     steward_set_maker(lua_steward_new);
+    clerk_set_maker(lua_clerk_new);
     lua_State *lua = state_new();
     lua_createtable(lua, argc, 1);
     for (int i = 0; i < argc; i++) {

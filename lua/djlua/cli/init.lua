@@ -34,6 +34,7 @@ local COMMANDS = {
   "test-alert",
   "rules",
   "pack",
+  "serve",
   "exec",
 }
 

@@ -1,0 +1,41 @@
+-- Figures in Prometheus's text format. Each file of metrics/ is a function that adds its own.
+local areas = require "djlua.console.areas"
+local tables = require "djlua.tables"
+
+---@class djlua.Exposition
+---@field private lines string[]
+local Exposition = {}
+Exposition.__index = Exposition
+
+local ESCAPES = { ["\\"] = "\\\\", ['"'] = '\\"', ["\n"] = "\\n" }
+
+---Its samples must follow, before any other family.
+---@param name string
+---@param kind "counter"|"gauge"|"histogram"|"summary"
+---@param help string One line.
+function Exposition:family(name, kind, help)
+  table.insert(self.lines, ("# HELP %s %s\n# TYPE %s %s\n"):format(name, help, name, kind))
+end
+
+---@param name string
+---@param labels table<string, string|number>?
+---@param value number
+function Exposition:sample(name, labels, value)
+  local parts = {}
+  for i, label in ipairs(tables.names(labels or {})) do
+    parts[i] = ('%s="%s"'):format(label, (tostring(assert(labels)[label]):gsub('[\\"\n]', ESCAPES)))
+  end
+  local braced = parts[1] and "{" .. table.concat(parts, ",") .. "}" or ""
+  table.insert(self.lines, ("%s%s %.16g\n"):format(name, braced, value))
+end
+
+---@return string
+function Exposition.text()
+  local self = setmetatable({ lines = {} }, Exposition)
+  for _, area in ipairs(areas "metrics") do
+    area.value(self)
+  end
+  return table.concat(self.lines)
+end
+
+return Exposition
