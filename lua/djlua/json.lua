@@ -193,6 +193,17 @@ local function is_list(value)
   return count > 0
 end
 
+---@param list any[]
+---@param length integer
+---@return boolean # Whether each is a count, which Lua spells as JSON does.
+local function are_counts(list, length)
+  for i = 1, length do
+    local item = list[i]
+    if type(item) ~= "number" or item % 1 ~= 0 or item >= SMALLEST_DECIMAL or 1 / item < 0 then return false end
+  end
+  return true
+end
+
 ---@param value any
 ---@param depth integer
 ---@return string
@@ -207,7 +218,9 @@ local function encode(value, depth)
   if depth == DEEPEST then error("JSON cannot hold a table that contains itself", 0) end
   local parts, mark = {}, getmetatable(value)
   if mark == ARRAY or (mark ~= OBJECT and is_list(value)) then
-    for i = 1, table.maxn(value) do
+    local length = table.maxn(value)
+    if are_counts(value, length) then return "[" .. table.concat(value, ",", 1, length) .. "]" end
+    for i = 1, length do
       parts[i] = encode(value[i], depth + 1)
     end
     return "[" .. table.concat(parts, ",") .. "]"

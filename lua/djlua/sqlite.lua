@@ -2,6 +2,7 @@
 local ffi = require "ffi"
 local C = require "djlua.c"
 local fault = require "djlua.fault"
+local new_table = require "table.new"
 local tables = require "djlua.tables"
 
 ---@alias djlua.SqlValue string|number|boolean|nil A boolean is stored as 1 or 0.
@@ -14,7 +15,7 @@ local Sqlite = {}
 Sqlite.__index = Sqlite
 
 ---@type any, any, any
-local problem, column_count, column = ffi.new "Error", ffi.new "int[1]", ffi.new "Cell"
+local problem, column_count, Cells = ffi.new "Error", ffi.new "int[1]", ffi.typeof "Cell[?]"
 
 ---@private
 ---@param status any
@@ -74,32 +75,47 @@ local function value_of(cell)
   return cell.kind == C.CELL_FLOAT and cell.real or nil
 end
 
+---@private
+---@param statement any Bound.
+---@return any[]
+function Sqlite:rows_of(statement)
+  local handle, rows, names = self.handle, {}, {}
+  self:check(C.local_db_step(handle, statement, column_count, problem))
+  local width = column_count[0]
+  for i = 1, width do
+    names[i] = ffi.string(C.local_db_column_name(statement, i - 1))
+  end
+  local cells = Cells(width)
+  while column_count[0] > 0 do
+    C.local_db_row(statement, cells, width)
+    local row = new_table(0, width)
+    for i = 1, width do
+      local value = value_of(cells[i - 1])
+      if value then row[names[i]] = value end
+    end
+    rows[#rows + 1] = row
+    self:check(C.local_db_step(handle, statement, column_count, problem))
+  end
+  return rows
+end
+
 ---Runs one statement to its end.
 ---@param sql string
 ---@param ... djlua.SqlValue One for each parameter.
 ---@return any[] rows Each by its columns' names. A null is absent.
 function Sqlite:all(sql, ...)
-  local handle, values, count, rows = self:connection(), { ... }, select("#", ...), {}
+  local handle, values, count = self:connection(), { ... }, select("#", ...)
   if not self.statements[sql] then
     local prepared = ffi.new "LocalStatement *[1]"
     self:check(C.local_db_prepare(handle, sql, prepared, problem))
     self.statements[sql] = prepared[0]
   end
-  local statement, cells = self.statements[sql], ffi.new("Cell[?]", count)
+  local statement, cells = self.statements[sql], Cells(count)
   for i = 1, count do
     put(cells[i - 1], values[i])
   end
   self:check(C.local_db_bind(handle, statement, cells, count, problem))
-  while true do
-    self:check(C.local_db_step(handle, statement, column_count, problem))
-    if column_count[0] == 0 then return rows end
-    local row = {}
-    for i = 0, column_count[0] - 1 do
-      local name = ffi.string(C.local_db_column(statement, i, column))
-      row[name] = value_of(column)
-    end
-    rows[#rows + 1] = row
-  end
+  return self:rows_of(statement)
 end
 
 ---@param sql string

@@ -30,6 +30,7 @@ Status local_db_open(const char *path, bool writes, int wait, LocalDb **db, Erro
     LocalDb *self = *db = NEW(LocalDb);
     local_db_set_wait(self, wait);
     int flags = writes ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+    flags |= SQLITE_OPEN_NOMUTEX; /* a connection belongs to one Lua state */
     if (sqlite3_open_v2(path, &self->handle, flags, NULL) != SQLITE_OK) return fail(self, error);
     sqlite3_busy_handler(self->handle, wait_a_little, self);
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
@@ -99,17 +100,23 @@ Status local_db_step(LocalDb *self, LocalStatement *statement, int *columns, Err
     return code == SQLITE_ROW || code == SQLITE_DONE ? OK : fail(self, error);
 }
 
-const char *local_db_column(LocalStatement *statement, int column, Cell *value) {
-    sqlite3_stmt *handle = handle_of(statement);
-    switch (sqlite3_column_type(handle, column)) {
-    case SQLITE_NULL: *value = (Cell){.kind = CELL_NULL}; break;
-    case SQLITE_INTEGER: *value = cell_of_integer(sqlite3_column_int64(handle, column)); break;
-    case SQLITE_FLOAT:
-        *value = (Cell){.real = sqlite3_column_double(handle, column), .kind = CELL_FLOAT};
-        break;
-    default:
-        *value = (Cell){.bytes = sqlite3_column_blob(handle, column), .kind = CELL_TEXT};
-        value->length = (uint32_t)sqlite3_column_bytes(handle, column);
+const char *local_db_column_name(LocalStatement *statement, int column) {
+    return sqlite3_column_name(handle_of(statement), column);
+}
+
+static Cell cell_of_value(sqlite3_value *value) {
+    switch (sqlite3_value_type(value)) {
+    case SQLITE_NULL: return (Cell){.kind = CELL_NULL};
+    case SQLITE_INTEGER: return cell_of_integer(sqlite3_value_int64(value));
+    case SQLITE_FLOAT: return (Cell){.real = sqlite3_value_double(value), .kind = CELL_FLOAT};
+    default: break;
     }
-    return sqlite3_column_name(handle, column);
+    Cell text = {.bytes = sqlite3_value_blob(value), .kind = CELL_TEXT};
+    text.length = (uint32_t)sqlite3_value_bytes(value);
+    return text;
+}
+
+void local_db_row(LocalStatement *statement, Cell *values, int count) {
+    for (int i = 0; i < count; i++)
+        values[i] = cell_of_value(sqlite3_column_value(handle_of(statement), i));
 }

@@ -23,5 +23,6 @@ API Status local_db_bind(LocalDb *db, LocalStatement *statement, const Cell *val
                          Error *error);
 /* `*columns` is 0 after the last row. */
 API Status local_db_step(LocalDb *db, LocalStatement *statement, int *columns, Error *error);
-/* Gives the column's name. The bytes of both last until the next step. */
-API const char *local_db_column(LocalStatement *statement, int column, Cell *value);
+/* The bytes of a name, and of a value, last until the next step. */
+API const char *local_db_column_name(LocalStatement *statement, int column);
+API void local_db_row(LocalStatement *statement, Cell *values, int count);

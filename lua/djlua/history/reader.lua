@@ -6,7 +6,6 @@ local json = require "djlua.std.json"
 local period = require "djlua.history.period"
 local presence = require "djlua.history.presence"
 local schema = require "djlua.history.schema"
-local store = require "djlua.history.store"
 local tables = require "djlua.tables"
 
 ---@alias djlua.RunStatus "running"|"ok"|"blocked"|"failed"|"killed"
@@ -58,11 +57,11 @@ local tables = require "djlua.tables"
 ---@field status string?
 ---@field limit integer?
 ---@field run string? The start of an id, or of its last part.
----@field has_samples boolean?
+---@field offset integer?
 
 ---@class djlua.HistoryReader
 ---@field db djlua.Sqlite
----@field private gone string As JSON: how the runs ended whose end will never be recorded.
+---@field gone string? While it reads, as JSON: how the runs ended whose end will never be recorded.
 local Reader = {}
 Reader.__index = Reader
 
@@ -96,27 +95,28 @@ function Reader.open(path)
   path = path or history.path()
   if C.file_stamp(path) == 0 then return nil end
   local db = Sqlite.open(path, { wait = WAIT })
-  local version = db:version(schema)
-  if version == 0 then return db:close() end
-  if version < #schema.migrations then store.change(path, WAIT, function() end) end
+  if db:version(schema) == 0 then return db:close() end -- every version has the tables that are read here
   return setmetatable({ db = db }, Reader)
 end
 
 function Reader:close() self.db:close() end
 
 ---A run records its end before it lets go of its lock. So if the lock was free before the snapshot, and the run is
----running in it, it was killed.
----@private
+---running in it, it was killed. All that `work` reads is of one moment.
 ---@generic T
 ---@param work fun(): T
 ---@return T
 function Reader:read(work)
+  if self.gone then return work() end
   local members = {}
   for id, status in pairs(presence.gone(self.db)) do
     members[#members + 1], members[#members + 2] = tostring(id), status
   end
   self.gone = json.encode(json.object(members))
-  return self.db:snapshot(work)
+  local ok, result = pcall(self.db.snapshot, self.db, work)
+  self.gone = nil
+  if not ok then error(result, 0) end
+  return result
 end
 
 ---@private
@@ -159,7 +159,7 @@ end
 function Reader:periods(filter)
   local condition = "p.started >= ?2 AND p.started < ?3 AND (?4 IS NULL OR r.job = ?4)"
   local since, before = filter.since or -math.huge, filter.before or math.huge
-  return self:read(function() return self:periods_where(condition, filter.has_samples, since, before, filter.job) end)
+  return self:read(function() return self:periods_where(condition, false, since, before, filter.job) end)
 end
 
 local RUNS = ([[
@@ -170,7 +170,7 @@ local RUNS = ([[
     FROM runs r
     WHERE started >= ?2 AND started < ?3 AND (?4 IS NULL OR job = ?4) AND (?5 IS NULL OR %s = ?5)
       AND (?6 IS NULL OR instr(run, ?6) = 1 OR instr(run, '-' || ?6) > 0)
-    ORDER BY started DESC, id DESC LIMIT ?7
+    ORDER BY started DESC, id DESC LIMIT ?7 OFFSET ?8
   ) r LEFT JOIN periods ON run_id = r.id
   GROUP BY r.id ORDER BY r.started DESC, r.id DESC]]):format(presence.RUN_ERROR, RUN_STATUS, RUN_STATUS)
 
@@ -178,8 +178,9 @@ local RUNS = ([[
 ---@return djlua.PastRun[] # The newest first.
 function Reader:runs(filter)
   local since, before = filter.since or -math.huge, filter.before or math.huge
+  local limit, offset = filter.limit or -1, filter.offset or 0
   return self:read(
-    function() return self:select(RUNS, since, before, filter.job, filter.status, filter.run, filter.limit or -1) end
+    function() return self:select(RUNS, since, before, filter.job, filter.status, filter.run, limit, offset) end
   )
 end
 

@@ -3,6 +3,7 @@
 local C = require "djlua.c"
 local Scope = require "djlua.scope"
 local Sqlite = require "djlua.sqlite"
+local digest = require "djlua.history.digest"
 local fault = require "djlua.fault"
 local history = require "djlua.history"
 local home_rows = require "djlua.history.home_rows"
@@ -74,12 +75,14 @@ end
 ---@param takes_all boolean?
 ---@return integer removed
 function store.prune(db, takes_all)
-  return #db:all(
+  local removed = #db:all(
     [[DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE updated < ? AND status <> 'running' LIMIT ?)
       RETURNING id]],
     history.wall_clock() - store.keep_days(db) * DAY,
     takes_all and -1 or MOST_PRUNED
   )
+  if removed > 0 then digest.prune(db) end
+  return removed
 end
 
 ---Removes the offending rows of runs that are gone. Large files take a while, so that is outside any transaction.
@@ -99,7 +102,8 @@ end
 ---@param id integer
 ---@param now number
 function store.prune_stream(db, id, now)
-  db:all("DELETE FROM periods WHERE started < ? AND +run_id = ?", now - store.keep_days(db) * DAY, id)
+  local sql = "DELETE FROM periods WHERE started < ? AND +run_id = ? RETURNING id"
+  if db:first(sql, now - store.keep_days(db) * DAY, id) then digest.prune(db) end
 end
 
 ---@param item table
@@ -132,6 +136,7 @@ function store.put_period(db, id, step, counted)
       db:insert(list, tables.merge(as_row(item), { period_id = period_id, position = position }))
     end
   end
+  digest.put(db, period_id, counted)
 end
 
 ---@param db djlua.Sqlite

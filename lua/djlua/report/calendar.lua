@@ -8,6 +8,8 @@ local time = require "djlua.std.time"
 ---@class djlua.Calendar
 ---@field zone string
 ---@field private is_nameless boolean? Only the C library knows its rules, and `zone` is its offset now.
+---@field private starts table<integer, number> Of the days asked for so far.
+---@field private latest integer The day that was last found, which the next time is likely to be on too.
 ---@field now number
 ---@field today integer
 ---@field first integer
@@ -36,7 +38,7 @@ end
 
 ---@param day integer
 ---@return string # Such as 2026-12-01.
-function Calendar.date(day) return tostring(time.from_epoch(day * DAY):date()) end
+function Calendar.date(day) return tostring(os.date("!%Y-%m-%d", day * DAY)) end
 
 ---@param days integer[]
 ---@return string[]
@@ -57,13 +59,20 @@ end
 
 ---@param seconds number
 ---@return integer
-function Calendar:day_of(seconds) return math.floor(self:clock_at(seconds):date():epoch() / DAY) end
+function Calendar:day_of(seconds)
+  if seconds < self:start_of(self.latest) or seconds >= self:start_of(self.latest + 1) then
+    self.latest = math.floor(self:clock_at(seconds):date():epoch() / DAY)
+  end
+  return self.latest
+end
 
 ---@param day integer
 ---@return number seconds
 function Calendar:start_of(day)
-  if self.is_nameless then return os.time { year = 1970, month = 1, day = day + 1, hour = 0 } or day * DAY end
-  return time.from_epoch(day * DAY):date():in_zone(self.zone):epoch()
+  self.starts[day] = self.starts[day]
+    or self.is_nameless and (os.time { year = 1970, month = 1, day = day + 1, hour = 0 } or day * DAY)
+    or time.from_epoch(day * DAY):date():in_zone(self.zone):epoch()
+  return self.starts[day]
 end
 
 ---@param seconds number
@@ -93,12 +102,15 @@ end
 ---@field days integer? How many.
 ---@field zone string? By default the machine's.
 ---@field job string?
+---@field is_brief boolean? Leaves out the samples, and gives each trend as three lists.
+---@field is_job_known boolean? It is no slip if the history lacks it.
 
 ---@param request djlua.ReportRequest
 ---@return djlua.Calendar
 function Calendar.new(request)
   local zone, now = request.zone or machine_zone(), math.floor(history.now())
   local self = setmetatable({ zone = zone or machine_offset(now), is_nameless = not zone, now = now }, Calendar)
+  self.starts, self.latest = {}, math.floor(now / DAY)
   local is_known, problem = pcall(time.from_epoch, 0, self.zone)
   if not is_known then fault.misuse(nil, "--zone: %s", (tostring(problem):gsub("^%[.-%]:%d+: ", ""))) end
   self.today = self:day_of(self.now)

@@ -22,10 +22,16 @@ local function mark(month, day)
   return m >= 1 and m <= 12 and d >= 1 and d <= 31 and MARK or nil
 end
 
+---Far quicker than the patterns, which a report would else try on each of many thousand names.
+---@param name string
+---@return boolean
+local function may_have_year(name) return name:find("20", 1, true) ~= nil end
+
 ---@param name string
 ---@return string
 local function mark_days(name)
   for _, pattern in ipairs(OF_A_DAY) do
+    if not may_have_year(name) then return name end
     name = name:gsub(pattern, mark)
   end
   return (name:gsub(YEAR_LAST, function(a, b) return mark(a, b) or mark(b, a) end))
@@ -41,10 +47,11 @@ function dates.names_a_day(name) return mark_days(name) ~= name end
 function dates.blank(name)
   name = mark_days(name)
   for _, pattern in ipairs(OF_A_MONTH) do
-    name = name:gsub(pattern, mark)
+    if may_have_year(name) then name = name:gsub(pattern, mark) end
   end
+  if not name:find(MARK, 1, true) then return name end
   for _, pattern in ipairs(CLOCKS) do
-    name = name:gsub(pattern, MARK)
+    if name:find "%d" then name = name:gsub(pattern, MARK) end
   end
   return (name:gsub("%z", "*"))
 end

@@ -1,12 +1,13 @@
 -- What a reader must know before anything else, as sentences, the most pressing first.
 local Calendar = require "djlua.report.calendar"
-local figures = require "djlua.show.figures"
 local habits = require "djlua.report.habits"
 local json = require "djlua.json"
 local novelty = require "djlua.report.novelty"
+local phrases = require "djlua.report.phrases"
 local sections = require "djlua.report.sections"
 local tables = require "djlua.tables"
 local tally = require "djlua.report.tally"
+local verdicts = require "djlua.report.verdicts"
 local wording = require "djlua.report.wording"
 
 local findings = {}
@@ -17,8 +18,10 @@ local findings = {}
 ---@field job string
 ---@field step string?
 ---@field days string[] Oldest first.
----@field title string
----@field notes string[]
+---@field title_phrase djlua.Phrase
+---@field note_phrases djlua.Phrase[]
+---@field title? string Those, in English.
+---@field notes? string[]
 ---@field rows number? That were rejected or unmatched.
 ---@field is_unpublished boolean? A run was stopped or never made, and no rerun has made up for it.
 ---@field trend table[]?
@@ -26,48 +29,36 @@ local findings = {}
 
 local HANDFUL = 10
 
----@param factor number
----@return string
-local function times(factor) return factor < 9.95 and ("%.1f"):format(factor) or figures.count(factor + 0.5) end
-
 ---@param survey djlua.Survey
 ---@param series djlua.Series
 ---@param spell djlua.Spell
----@return { count: number, amount: string, days: string[], notes: string[] } # On the report's days.
+---@return { count: number, of: number, days: string[], notes: djlua.Phrase[] } # On the report's days.
 local function measure(survey, series, spell)
   local first, last, usual, days = math.max(spell.days[1], survey.first), spell.days[#spell.days], spell.usual, {}
   local count, rows = tally.sum(series.counts, first, last), tally.sum(series.rows, first, last)
   for _, day in ipairs(spell.days) do
     if day >= first then days[#days + 1] = day end
   end
-  local before = usual.days == 1 and "the day before" or ("the %d days before"):format(usual.days)
-  local notes = json.array {
-    usual.is_absent and ("There were none on %s."):format(before)
-      or usual.share == 0 and ("There were none on most of %s."):format(before)
-      or ("That is %s times the usual %s of %s."):format(
-        times(count / rows / usual.share),
-        wording.share(usual.share),
-        before
-      ),
+  local notes = {
+    usual.share == 0 and { code = usual.is_absent and "none_before" or "rare_before", days = usual.days }
+      or { code = "times_usual", times = count / rows / usual.share, usual = usual.share, days = usual.days },
   }
-  if spell.days[1] < first then notes[#notes + 1] = ("It began on %s."):format(Calendar.date(spell.days[1])) end
+  if spell.days[1] < first then notes[#notes + 1] = { code = "began", day = Calendar.date(spell.days[1]) } end
   for day = last + 1, survey.last do
     if (series.rows[day] or 0) > 0 then
-      notes[#notes + 1] = ("It was over by %s."):format(Calendar.date(day))
+      notes[#notes + 1] = { code = "was_over", day = Calendar.date(day) }
       break
     end
   end
-  local amount = ("%s (%s)"):format(figures.of(count, "row"), figures.share(count, rows))
-  return { count = count, amount = amount, days = Calendar.dates(days), notes = notes }
+  return { count = count, of = rows, days = Calendar.dates(days), notes = notes }
 end
 
 ---@param rule djlua.PastRule
----@param rows string How many.
----@return string
-local function what_befell(rule, rows)
-  if rule.name == "read" and not rule.fields[1] then return rows .. " could not be read" end
-  if rule.name == "write" and not rule.fields[1] then return "The target refused " .. rows end
-  return ("The rule %s %s %s"):format(wording.rule(rule), rule.level == "warn" and "warned of" or "rejected", rows)
+---@return string code
+local function what_befell(rule)
+  if rule.name == "read" and not rule.fields[1] then return "unreadable" end
+  if rule.name == "write" and not rule.fields[1] then return "target_refused" end
+  return rule.level == "warn" and "rule_warned" or "rule_rejected"
 end
 
 ---@param survey djlua.Survey
@@ -76,15 +67,20 @@ end
 local function of_rejects(survey, news)
   local track, measured = news.track, measure(survey, news.series, news.spell)
   local is_warning = track.latest.level == "warn"
-  local for_what = news.spell.usual.is_absent and " for a new reason" or " for a reason that was rare"
   return {
     kind = news.kind,
     severity = (is_warning or measured.count < HANDFUL) and "low" or "high",
     job = track.job,
     step = track.step,
     days = measured.days,
-    title = what_befell(track.latest, measured.amount) .. (news.kind == "new_reason" and for_what or ""),
-    notes = measured.notes,
+    title_phrase = {
+      code = what_befell(track.latest),
+      rule = phrases.rule(track.latest),
+      rows = measured.count,
+      of = measured.of,
+      reason = news.kind == "new_reason" and (news.spell.usual.is_absent and "new" or "rare") or nil,
+    },
+    note_phrases = measured.notes,
     rows = measured.count,
     trend = sections.trend(survey, news.series, { news.spell }),
     evidence = news.evidence,
@@ -103,8 +99,8 @@ local function of_joins(survey, add)
         job = track.job,
         step = track.step,
         days = measured.days,
-        title = measured.amount .. " found no match in " .. track.name,
-        notes = measured.notes,
+        title_phrase = { code = "unmatched", rows = measured.count, of = measured.of, with = track.name },
+        note_phrases = measured.notes,
         rows = measured.count,
         trend = sections.trend(survey, track, { spell }),
       }
@@ -120,17 +116,16 @@ end
 local function of_check(track, days, check, troubled)
   local first, last = days[1] - novelty.DAYS_COMPARED, days[1] - 1
   local failed, judged = tally.sum(track.counts, first, last), tally.sum(track.rows, first, last)
-  local notes, is_unpublished = json.array {}, nil
+  local notes, is_unpublished = {}, nil
   for _, run in ipairs(troubled) do
     local was_stopped = run.job == track.job and tables.find(run.failed_checks, check.name)
     if was_stopped and check.level ~= "warn" and not run.is_redone then is_unpublished = true end
   end
-  notes[1] = check.reason and wording.sentence(check.reason)
-    or check.value and check.limit and ("It found %s, and its limit is %s."):format(check.value, check.limit)
-  notes[#notes + 1] = judged > 0
-      and ("It failed in %s of the %s before."):format(failed > 0 and failed or "none", figures.of(judged, "run"))
-    or nil
-  notes[#notes + 1] = check.rows_to and ("The rows are in %s."):format(check.rows_to)
+  if check.reason or check.value and check.limit then
+    notes[1] = { code = "check_found", text = check.reason, value = check.value, limit = check.limit }
+  end
+  notes[#notes + 1] = judged > 0 and { code = "failed_before", failed = failed, runs = judged } or nil
+  notes[#notes + 1] = check.rows_to and { code = "rows_kept", place = check.rows_to }
   return {
     kind = "check",
     severity = check.level == "warn" and "low" or "high",
@@ -138,11 +133,8 @@ local function of_check(track, days, check, troubled)
     job = track.job,
     step = track.step,
     days = Calendar.dates(days),
-    title = ("The check %s failed%s"):format(
-      wording.rule(check),
-      check.level == "warn" and "" or ", and blocked the run"
-    ),
-    notes = notes,
+    title_phrase = { code = check.level == "warn" and "check_failed" or "check_blocked", rule = phrases.rule(check) },
+    note_phrases = notes,
   }
 end
 
@@ -156,9 +148,9 @@ local function of_checks(survey, troubled, add)
       if (track.counts[day] or 0) > 0 then days[#days + 1] = day end
     end
     for _, entry in ipairs(tally.entries(track, survey.first, survey.last)) do
-      if entry.item.status == "failed" then failure = entry.item end
+      if entry.status == "failed" then failure = entry end
     end
-    if failure then add(of_check(track, days, failure, troubled)) end
+    if failure then add(of_check(track, days, verdicts.in_full(survey.skim, failure), troubled)) end
   end
 end
 
@@ -176,8 +168,7 @@ local function explain_blocks(finding, troubled, explained)
   end
   if count == 0 then return end
   finding.is_unpublished = true
-  local runs = count == 1 and "The run was" or figures.of(count, "run") .. " were"
-  table.insert(finding.notes, 1, runs .. " blocked, and no rerun has succeeded.")
+  table.insert(finding.note_phrases, 1, { code = "blocked_runs", runs = count })
 end
 
 ---A run that a check blocked is that check's finding, and one that was redone is none.
@@ -205,12 +196,8 @@ local function of_runs(troubled, explained, add)
       job = run.job,
       step = run.step,
       days = json.array(tables.names(group.days)),
-      title = ("%s %s%s, and no rerun has succeeded"):format(
-        is_one and "A run" or figures.of(group.count, "run"),
-        run.status == "failed" and "" or is_one and "was " or "were ",
-        run.status
-      ),
-      notes = json.array { run.error and (is_one and "" or "The last: ") .. run.error:match "[^\n]*" },
+      title_phrase = { code = "runs_" .. run.status, runs = group.count },
+      note_phrases = { run.error and { code = is_one and "error" or "last_error", text = run.error:match "[^\n]*" } },
     }
   end
 end
@@ -234,6 +221,9 @@ function findings.of(survey, news, troubled)
   habits.absences(survey, add)
   of_checks(survey, troubled, add)
   habits.volumes(survey, add)
+  for _, finding in ipairs(list) do
+    phrases.word(finding)
+  end
   tables.sort_down(
     list,
     function(finding) return (finding.severity == "high" and 2 or 0) + (finding.is_unpublished and 1 or 0) end

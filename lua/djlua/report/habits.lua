@@ -1,7 +1,5 @@
 -- Findings about what a job does every day: that it runs, and about how many rows it gets.
 local Calendar = require "djlua.report.calendar"
-local figures = require "djlua.show.figures"
-local json = require "djlua.json"
 local tables = require "djlua.tables"
 local tally = require "djlua.report.tally"
 
@@ -42,10 +40,8 @@ local function of_volume(survey, track, day)
     job = track.job,
     step = track.step,
     days = Calendar.dates { day },
-    title = ("%s came, far %s than usual"):format(figures.of(rows, "row"), is_low and "fewer" or "more"),
-    notes = json.array {
-      ("Each day of the week before had %s to %s."):format(figures.count(least), figures.count(most)),
-    },
+    title_phrase = { code = is_low and "fewer_rows" or "more_rows", rows = rows },
+    note_phrases = { { code = "usual_rows", least = least, most = most } },
   }
 end
 
@@ -61,7 +57,7 @@ local function first_starts(survey)
     if run.command ~= "replay" then note(run.job, calendar:day_of(run.started), run.started) end
   end
   for _, reading in ipairs(survey.readings) do
-    if reading.period.is_endless then note(reading.period.job, reading.day, reading.period.started) end
+    if reading.period.is_endless then note(reading.period.run.job, reading.day, reading.period.started) end
   end
   return starts
 end
@@ -80,16 +76,14 @@ function habits.absences(survey, add)
         days[#days + 1], day = day >= survey.first and day or nil, day + 1
       end
       if days[1] then
-        local note = ("It ran on each of the %d days before %s."):format(DAYS_TO_A_HABIT, Calendar.date(start))
-        local title = "The job did not run"
         add {
           kind = "missing",
           severity = "high",
           is_unpublished = true,
           job = job,
           days = Calendar.dates(days),
-          title = title,
-          notes = json.array { note },
+          title_phrase = { code = "did_not_run" },
+          note_phrases = { { code = "ran_daily", days = DAYS_TO_A_HABIT, day = Calendar.date(start) } },
         }
       end
     end

@@ -3,6 +3,7 @@
 local Calendar = require "djlua.report.calendar"
 local Reader = require "djlua.history.reader"
 local Scope = require "djlua.scope"
+local Skim = require "djlua.history.skim"
 local fault = require "djlua.fault"
 local findings = require "djlua.report.findings"
 local json = require "djlua.json"
@@ -41,7 +42,9 @@ local VERSION, FEWEST_DAYS_IN_A_TREND = 1, 14
 ---@class djlua.Survey What the sections of a report are made from.
 ---@field calendar djlua.Calendar
 ---@field reader any Unless there is no history.
----@field runs djlua.PastRun[] Newest first. These and the readings go beyond the report's days.
+---@field is_brief boolean?
+---@field skim djlua.Skim
+---@field runs djlua.SkimmedRun[] Newest first. These and the readings go beyond the report's days.
 ---@field readings djlua.Reading[]
 ---@field tally djlua.ReportTally
 ---@field first integer The first and last of the report's days, but for those before and after all history.
@@ -57,39 +60,22 @@ local function check_job(reader, job)
   end
 end
 
----@param runs djlua.PastRun[] Gains those that began earlier, but were still counting.
----@param periods djlua.FiledPeriod[]
----@param reader any
-local function add_older_streams(runs, periods, reader)
-  local is_listed = {}
-  for _, run in ipairs(runs) do
-    is_listed[reruns.run_key(run)] = true
-  end
-  for _, period in ipairs(periods) do
-    local key = reruns.run_key(period)
-    for _, run in ipairs(is_listed[key] and {} or reader:runs { run = period.run, job = period.job }) do
-      if reruns.run_key(run) == key then runs[#runs + 1] = run end
-    end
-    is_listed[key] = true
-  end
-  tables.sort_down(runs, function(run) return run.started end)
-end
-
 ---@param reader any
 ---@param calendar djlua.Calendar
----@param job string?
+---@param request djlua.ReportRequest
 ---@return djlua.Survey
-local function survey_of(reader, calendar, job)
+local function survey_of(reader, calendar, request)
   -- Earlier days tell what is usual, and later ones may have a rerun.
   local stretch = {
     since = calendar:start_of(calendar.first - 2 * novelty.DAYS_COMPARED),
     before = calendar:start_of(calendar.last + 1 + novelty.DAYS_COMPARED),
-    job = job,
+    job = request.job,
   }
-  local runs = reader and reader:runs(stretch) or {}
-  local periods = reader and reader:periods(stretch) or {}
-  add_older_streams(runs, periods, reader)
-  local readings = reruns.sort_out(periods, runs, calendar)
+  local skim, runs, periods = Skim.new(reader), {}, {}
+  if reader then
+    runs, periods = skim:between(stretch)
+  end
+  local readings = reruns.sort_out(periods, calendar)
   local earliest, latest = calendar.last, math.max(calendar.today, calendar.first)
   local function include(day)
     earliest, latest = math.min(earliest, day), math.max(latest, day)
@@ -105,9 +91,11 @@ local function survey_of(reader, calendar, job)
   return {
     calendar = calendar,
     reader = reader,
+    is_brief = request.is_brief,
+    skim = skim,
     runs = runs,
     readings = readings,
-    tally = tally.of(readings),
+    tally = tally.of(readings, skim),
     first = first,
     last = last,
     trend_first = math.min(first, last - FEWEST_DAYS_IN_A_TREND + 1),
@@ -171,8 +159,10 @@ function report.make(request)
   local calendar = Calendar.new(request)
   return Scope.within(function(scope)
     local reader = Reader.open()
-    if reader then check_job(scope:hold(reader, reader.close), request.job) end
-    local model = model_of(survey_of(reader, calendar, request.job), request.job)
+    if reader then Skim.prepare(scope:hold(reader, reader.close)) end
+    if reader and not request.is_job_known then check_job(reader, request.job) end
+    local function make() return model_of(survey_of(reader, calendar, request), request.job) end
+    local model = reader and reader:read(make) or make()
     model.sole_job = sole_job(model)
     return model
   end)

@@ -7,6 +7,7 @@ local DAYS_NEW = 6
 local TIMES_USUAL, TIMES_HIGHEST, WEEK = 3, 1.5, 7
 -- It is also this many rows, and further from the usual than chance goes.
 local FEWEST_IN_A_SURGE, DEVIATIONS = 10, 5
+local MARGIN = 1.001 -- for rounding
 
 ---@alias djlua.Daily table<integer, number>
 
@@ -27,13 +28,6 @@ local FEWEST_IN_A_SURGE, DEVIATIONS = 10, 5
 ---@field days integer[]
 ---@field usual djlua.Usual Before the first.
 
----@param values number[] Gets sorted.
----@return number
-local function median(values)
-  table.sort(values)
-  return (values[math.floor((#values + 1) / 2)] + values[math.floor(#values / 2) + 1]) / 2
-end
-
 ---@param series djlua.Series
 ---@param day integer
 ---@return number? # Unless the day has no rows.
@@ -42,18 +36,27 @@ local function share_on(series, day)
   return rows > 0 and (series.counts[day] or series.unseen and series.unseen[day] or 0) / rows or nil
 end
 
+local shares = {} -- sorted by insertion as they come, since table.sort is not compiled
+
 ---@param series djlua.Series
 ---@param first integer
 ---@param last integer
 ---@return djlua.Usual?
 local function usual_in(series, first, last)
-  local shares = {}
+  local count = 0
   for day = first, last do
-    shares[#shares + 1] = share_on(series, day)
+    local share = share_on(series, day)
+    if share then
+      local place = count
+      while place > 0 and shares[place] > share do
+        shares[place + 1], place = shares[place], place - 1
+      end
+      shares[place + 1], count = share, count + 1
+    end
   end
-  if #shares == 0 then return nil end
-  local share = median(shares)
-  return { share = share, highest = shares[#shares], days = #shares, is_absent = shares[#shares] == 0 }
+  if count == 0 then return nil end
+  local median = (shares[math.floor((count + 1) / 2)] + shares[math.floor(count / 2) + 1]) / 2
+  return { share = median, highest = shares[count], days = count, is_absent = shares[count] == 0 }
 end
 
 ---@param series djlua.Series
@@ -63,16 +66,37 @@ function novelty.usual_before(series, day) return usual_in(series, day - novelty
 
 ---@param series djlua.Series
 ---@param day integer
+---@return boolean
+local function is_enough(series, day) return (series.counts[day] or 0) >= (series.fewest and series.fewest[day] or 1) end
+
+---@param series djlua.Series
+---@param day integer
 ---@param usual djlua.Usual?
 ---@return boolean
 local function stands_out(series, day, usual)
-  local count = series.counts[day] or 0
-  if not usual or count < (series.fewest and series.fewest[day] or 1) then return false end
+  if not usual or not is_enough(series, day) then return false end
   if usual.is_absent then return true end
   local rows, grain = series.rows[day], series.grain and series.grain[day] or 1
   local expected = usual.share * rows
   local far = math.min(TIMES_USUAL * expected, usual.days >= WEEK and TIMES_HIGHEST * usual.highest * rows or math.huge)
-  return count >= math.max(far, FEWEST_IN_A_SURGE * grain, expected + DEVIATIONS * math.sqrt(expected * grain))
+  return series.counts[day]
+    >= math.max(far, FEWEST_IN_A_SURGE * grain, expected + DEVIATIONS * math.sqrt(expected * grain))
+end
+
+---Far quicker than the median, and rules out nearly every day.
+---@param series djlua.Series
+---@param day integer
+---@return boolean # False only if it cannot.
+local function may_stand_out(series, day)
+  if not is_enough(series, day) then return false end
+  local share, lowest, highest = series.counts[day] / series.rows[day], math.huge, 0
+  for earlier = day - novelty.DAYS_COMPARED, day - 1 do
+    local before = share_on(series, earlier)
+    if before then
+      lowest, highest = math.min(lowest, before), math.max(highest, before)
+    end
+  end
+  return share * MARGIN >= math.min(TIMES_USUAL * lowest, TIMES_HIGHEST * highest)
 end
 
 ---Whether the same day of the last two weeks was much like it.
@@ -97,7 +121,7 @@ function novelty.spells(series, first, last)
       if current and goes_on and not stands_out(series, day, usual_in(series, current.days[1], day - 1)) then
         table.insert(current.days, day)
       else
-        local usual = novelty.usual_before(series, day)
+        local usual = (goes_on or may_stand_out(series, day)) and novelty.usual_before(series, day) or nil
         local begins = goes_on or stands_out(series, day, usual) and not is_weekly(series, day)
         current = begins and usual and { days = { day }, usual = usual } or nil
         spells[#spells + 1] = current
@@ -109,6 +133,17 @@ function novelty.spells(series, first, last)
     if spell.days[1] >= first - DAYS_NEW and spell.days[#spell.days] >= first then news[#news + 1] = spell end
   end
   return news
+end
+
+---@param spells djlua.Spell[]
+---@param first integer
+---@param last integer
+---@return djlua.Spell? # The first that has any of those days.
+function novelty.overlapping(spells, first, last)
+  for _, spell in ipairs(spells) do
+    if spell.days[1] <= last and spell.days[#spell.days] >= first then return spell end
+  end
+  return nil
 end
 
 return novelty

@@ -1,29 +1,17 @@
 -- Decides which of the history's periods count, so that rows that were read twice are reported once.
 -- docs/reports.md has these rules as a table.
 local dates = require "djlua.report.dates"
-local tables = require "djlua.tables"
 
 local reruns = {}
 
 local READ_TO_THE_END = { ok = true, blocked = true, withheld = true }
 
 ---@class djlua.Reading A period, as the report sees it.
----@field period djlua.FiledPeriod
----@field params string
+---@field period djlua.SkimmedPeriod
 ---@field day integer On which it ran.
 ---@field counted_on integer? Unless its rows do not count.
 ---@field first djlua.Reading? The earliest that read the same rows to their end, if that is another.
 ---@field is_redone boolean? It did not succeed, but a later run on the same rows did.
-
----@param run djlua.PastRun?
----@return string
-function reruns.spell_params(run)
-  local parts = run and tables.names(run.params) or {}
-  for i, name in ipairs(parts) do
-    parts[i] = name .. "=" .. (run and run.params[name])
-  end
-  return table.concat(parts, "\n")
-end
 
 ---@param earlier djlua.Reading
 ---@param later djlua.Reading Of the same step, source and parameters.
@@ -36,7 +24,7 @@ local function is_rerun(earlier, later)
   if a.work and a.work ~= b.work then return is_same_day and seems_same end
   if dates.names_a_day(source:match "[^/]*$") then return true end
   -- A date elsewhere may be a constant, such as a cut-off.
-  local is_dated, needed_redoing = dates.names_a_day(source .. "\n" .. earlier.params), a.status ~= "ok"
+  local is_dated, needed_redoing = dates.names_a_day(source .. "\n" .. a.run.params), a.status ~= "ok"
   -- A file that was written again may well have other rows; a query for one day has not.
   if is_same_day then return needed_redoing or seems_same or is_dated and not a.source_stamp end
   return is_dated and (needed_redoing or seems_same)
@@ -48,7 +36,7 @@ local function is_trial(reading) return reading.period.target == "blackhole:" en
 
 ---@class djlua.Lane The readings of one step, source and parameters.
 ---@field counted djlua.Reading? The latest that counts.
----@field unfinished djlua.Reading[]
+---@field unfinished djlua.Reading[]?
 
 ---@param lane djlua.Lane
 ---@param reading djlua.Reading That reached the end of its input.
@@ -67,6 +55,7 @@ end
 ---@param lane djlua.Lane
 ---@param reading djlua.Reading That succeeded.
 local function settle(lane, reading)
+  if not lane.unfinished then return end
   local left = {}
   for _, earlier in ipairs(lane.unfinished) do
     earlier.is_redone = is_rerun(earlier, reading) and (is_trial(earlier) or not is_trial(reading))
@@ -75,32 +64,23 @@ local function settle(lane, reading)
   lane.unfinished = left
 end
 
----@param period djlua.FiledPeriod|djlua.PastRun
----@return string
-function reruns.run_key(period) return period.run .. "#" .. period.attempt end
-
----@param periods djlua.FiledPeriod[] Oldest first.
----@param runs djlua.PastRun[]
+---@param periods djlua.SkimmedPeriod[] Oldest first.
 ---@param calendar djlua.Calendar
 ---@return djlua.Reading[]
-function reruns.sort_out(periods, runs, calendar)
-  local params_of, lanes, readings = {}, {}, {}
-  for _, run in ipairs(runs) do
-    params_of[reruns.run_key(run)] = reruns.spell_params(run)
-  end
+function reruns.sort_out(periods, calendar)
+  local lanes, readings = {}, {}
   for i, period in ipairs(periods) do
-    local params = params_of[reruns.run_key(period)] or ""
-    local reading = { period = period, params = params, day = calendar:day_of(period.started) }
+    local run, reading = period.run, { period = period, day = calendar:day_of(period.started), counted_on = nil }
     readings[i] = reading
     if period.is_endless then
       reading.counted_on = reading.day
-    elseif period.command ~= "replay" then
-      local parts = { period.job, period.step or "", period.source or "", params }
-      local key = table.concat(parts, "\0")
-      local lane = lanes[key] or { unfinished = {} }
+    elseif run.command ~= "replay" then
+      local key = run.job .. "\0" .. (period.step or "") .. "\0" .. (period.source or "") .. "\0" .. run.params
+      local lane = lanes[key] or { counted = nil }
       lanes[key] = lane
       if READ_TO_THE_END[period.status] then count(lane, reading) end
       if period.status ~= "ok" then
+        lane.unfinished = lane.unfinished or {}
         table.insert(lane.unfinished, reading)
       else
         settle(lane, reading)

@@ -2,13 +2,11 @@
 local Calendar = require "djlua.report.calendar"
 local json = require "djlua.json"
 local novelty = require "djlua.report.novelty"
-local reruns = require "djlua.report.reruns"
 local tables = require "djlua.tables"
 local tally = require "djlua.report.tally"
+local verdicts = require "djlua.report.verdicts"
 
 local sections = {}
-
-local LEDGER = { "read", "added", "written", "dirty", "dropped" }
 
 ---@param part number
 ---@param whole number
@@ -17,8 +15,22 @@ function sections.ratio(part, whole) return whole > 0 and part / whole or nil en
 
 ---@param survey djlua.Survey
 ---@param series djlua.Series
+---@param marked table<integer, boolean>
+---@return { count: number[], of: number[], stands_out: integer[] } # The last has the places of days, from 0.
+local function columns_of(survey, series, marked)
+  local count, of, places = json.array {}, json.array {}, json.array {}
+  for day = survey.trend_first, survey.last do
+    local place = day - survey.trend_first
+    count[place + 1], of[place + 1] = series.counts[day] or 0, series.rows[day] or 0
+    if marked[day] then places[#places + 1] = place end
+  end
+  return { count = count, of = of, stands_out = places }
+end
+
+---@param survey djlua.Survey
+---@param series djlua.Series
 ---@param spells djlua.Spell[]?
----@return { count: number, of: number, stands_out: boolean? }[] # One for each of the model's days.
+---@return table # For each of the model's days a `count`, what it is out `of`, and whether it `stands_out`.
 function sections.trend(survey, series, spells)
   local points, marked = json.array {}, {}
   for _, spell in ipairs(spells or {}) do
@@ -26,56 +38,64 @@ function sections.trend(survey, series, spells)
       marked[day] = true
     end
   end
+  if survey.is_brief then return columns_of(survey, series, marked) end
   for day = survey.trend_first, survey.last do
     points[#points + 1] = { count = series.counts[day] or 0, of = series.rows[day] or 0, stands_out = marked[day] }
   end
   return points
 end
 
----@param periods djlua.FiledPeriod[]
+---@param readings djlua.Reading[]
 ---@return table<string, number>
-local function ledger_of(periods)
-  local sums = {}
-  for _, name in ipairs(LEDGER) do
-    sums[name] = 0
-    for _, period in ipairs(periods) do
-      sums[name] = sums[name] + period[name]
-    end
+local function ledger_of(readings)
+  local sums = { read = 0, added = 0, written = 0, dirty = 0, dropped = 0 }
+  for _, reading in ipairs(readings) do
+    local period = reading.period
+    sums.read, sums.added, sums.written =
+      sums.read + period.read, sums.added + period.added, sums.written + period.written
+    sums.dirty, sums.dropped = sums.dirty + period.dirty, sums.dropped + period.dropped
   end
   sums.rows = sums.read + sums.added
   sums.pass_rate = sections.ratio(sums.rows - sums.dirty, sums.rows)
   return sums
 end
 
----@param periods (djlua.FiledPeriod|djlua.PastRun)[]
+---@param readings djlua.Reading[]
+---@param others djlua.SkimmedRun[]?
 ---@return integer
-local function count_runs(periods)
-  local seen = {}
-  for _, period in ipairs(periods) do
-    seen[reruns.run_key(period)] = true
+local function count_runs(readings, others)
+  local seen, count = {}, 0
+  local function note(run)
+    count, seen[run.id] = count + (seen[run.id] and 0 or 1), true
   end
-  return #tables.names(seen)
+  for _, reading in ipairs(readings) do
+    note(reading.period.run)
+  end
+  for _, run in ipairs(others or {}) do
+    note(run)
+  end
+  return count
 end
 
 ---@param survey djlua.Survey
 ---@return table<string, number>
 function sections.totals(survey)
-  local calendar, counted, made, repeats, compared = survey.calendar, {}, {}, {}, 0
+  local calendar, counted, made, begun, repeats, compared = survey.calendar, {}, {}, {}, {}, 0
   for _, reading in ipairs(survey.readings) do
     local is_counted = reading.counted_on and calendar:has(reading.counted_on)
-    if is_counted then counted[#counted + 1] = reading.period end
-    if calendar:has(reading.day) then made[#made + 1] = reading.period end
-    if reading.first and (is_counted or calendar:has(reading.day)) then repeats[#repeats + 1] = reading.period end
+    if is_counted then counted[#counted + 1] = reading end
+    if calendar:has(reading.day) then made[#made + 1] = reading end
+    if reading.first and (is_counted or calendar:has(reading.day)) then repeats[#repeats + 1] = reading end
   end
   for _, run in ipairs(survey.runs) do
-    if calendar:has(calendar:day_of(run.started)) then made[#made + 1] = run end
+    if calendar:has(calendar:day_of(run.started)) then begun[#begun + 1] = run end
   end
   for _, step in ipairs(survey.tally.steps) do
     compared = math.max(compared, (novelty.usual_before(step, survey.last) or { days = 0 }).days)
   end
   return tables.merge(
     ledger_of(counted),
-    { runs = count_runs(made), reruns = count_runs(repeats), days_compared = compared }
+    { runs = count_runs(made, begun), reruns = count_runs(repeats), days_compared = compared }
   )
 end
 
@@ -83,12 +103,12 @@ end
 ---@param troubled table[]
 ---@return table[]
 function sections.days(survey, troubled)
-  local days, periods, troubles = json.array {}, {}, {}
+  local days, readings, troubles = json.array {}, {}, {}
   for _, reading in ipairs(survey.readings) do
     local day = reading.counted_on
     if day then
-      periods[day] = periods[day] or {}
-      table.insert(periods[day], reading.period)
+      readings[day] = readings[day] or {}
+      table.insert(readings[day], reading)
     end
   end
   for _, run in ipairs(troubled) do
@@ -97,13 +117,13 @@ function sections.days(survey, troubled)
   for day = survey.trend_first, survey.last do
     local date = Calendar.date(day)
     local facts = { day = date, is_reported = survey.calendar:has(day), troubled_runs = troubles[date] or 0 }
-    days[#days + 1] = tables.merge(ledger_of(periods[day] or {}), facts)
+    days[#days + 1] = tables.merge(ledger_of(readings[day] or {}), facts)
   end
   return days
 end
 
 ---@param survey djlua.Survey
----@param tracks djlua.Tracks
+---@param tracks djlua.Track[]
 ---@param describe fun(track: any, entries: table[]): table
 ---@return table[] # For each track that has something on the report's days.
 local function list_of(survey, tracks, describe)
@@ -128,28 +148,28 @@ end
 ---@param survey djlua.Survey
 ---@return table[]
 function sections.sources(survey)
-  local list = list_of(survey, survey.tally.sources, function(track, entries)
-    local periods = {}
-    for i, entry in ipairs(entries) do
-      periods[i] = entry.period
+  local list = list_of(
+    survey,
+    survey.tally.sources,
+    function(track, entries)
+      return tables.merge(ledger_of(entries), {
+        source = track.name,
+        runs = count_runs(entries),
+        usual_pass_rate = usual_rest(survey, track),
+        trend = sections.trend(survey, track, novelty.spells(track, survey.first, survey.last)),
+      })
     end
-    return tables.merge(ledger_of(periods), {
-      source = track.name,
-      runs = count_runs(periods),
-      usual_pass_rate = usual_rest(survey, track),
-      trend = sections.trend(survey, track, novelty.spells(track, survey.first, survey.last)),
-    })
-  end)
+  )
   tables.sort_down(list, function(source) return source.rows end)
   return list
 end
 
----@param entry { day: integer, item: any }
+---@param verdict djlua.CheckVerdict
+---@param check table The same, in full.
 ---@return table
-local function verdict_of(entry)
-  local check = entry.item
+local function verdict_of(verdict, check)
   return {
-    day = Calendar.date(entry.day),
+    day = Calendar.date(verdict.counted_on),
     status = check.status,
     judged = check.judged,
     offending = check.offending,
@@ -166,16 +186,17 @@ function sections.checks(survey)
   local list = list_of(survey, survey.tally.checks, function(track, entries)
     local latest, counts, failure = entries[#entries], { passed = 0, failed = 0, skipped = 0 }, nil
     for _, entry in ipairs(entries) do
-      counts[entry.item.status] = counts[entry.item.status] + 1
-      if entry.item.status == "failed" then failure = entry end
+      counts[entry.status] = counts[entry.status] + entry.runs
+      if entry.status == "failed" then failure = entry end
     end
+    local check = verdicts.in_full(survey.skim, latest)
     return tables.merge(counts, {
-      name = latest.item.name,
-      kind = latest.item.kind,
-      level = latest.item.level,
-      fields = json.array { unpack(latest.item.fields) },
-      latest = verdict_of(latest),
-      latest_failure = failure and verdict_of(failure),
+      name = check.name,
+      kind = check.kind,
+      level = check.level,
+      fields = json.array { unpack(check.fields) },
+      latest = verdict_of(latest, check),
+      latest_failure = failure and verdict_of(failure, verdicts.in_full(survey.skim, failure)),
       trend = sections.trend(survey, track),
     })
   end)
@@ -183,23 +204,40 @@ function sections.checks(survey)
   return list
 end
 
+---@param daily djlua.Daily
+---@param first integer
+---@param last integer
+---@return boolean # Even if that is 0.
+local function has_any(daily, first, last)
+  for day = first, last do
+    if daily[day] then return true end
+  end
+  return false
+end
+
 ---@param survey djlua.Survey
 ---@return table[]
 function sections.joins(survey)
-  return list_of(survey, survey.tally.joins, function(track)
+  local list = json.array {}
+  for _, track in ipairs(survey.tally.joins) do
     local rows = tally.sum(track.rows, survey.first, survey.last)
     local unmatched = tally.sum(track.counts, survey.first, survey.last)
-    return {
-      name = track.latest.name,
-      type = track.latest.type,
-      with = track.name,
-      rows = rows,
-      unmatched = unmatched,
-      match_rate = sections.ratio(rows - unmatched, rows),
-      usual_match_rate = usual_rest(survey, track),
-      trend = sections.trend(survey, track, novelty.spells(track, survey.first, survey.last)),
-    }
-  end)
+    list[#list + 1] = has_any(track.rows, survey.first, survey.last)
+        and {
+          job = track.job,
+          step = track.step,
+          name = track.latest.name,
+          type = track.latest.type,
+          with = track.name,
+          rows = rows,
+          unmatched = unmatched,
+          match_rate = sections.ratio(rows - unmatched, rows),
+          usual_match_rate = usual_rest(survey, track),
+          trend = sections.trend(survey, track, novelty.spells(track, survey.first, survey.last)),
+        }
+      or nil
+  end
+  return list
 end
 
 ---@param survey djlua.Survey
@@ -208,12 +246,12 @@ function sections.replays(survey)
   local list = json.array {}
   for _, reading in ipairs(survey.readings) do
     local period = reading.period
-    local is_real = period.command == "replay" and period.status == "ok" and period.target ~= "blackhole:"
+    local is_real = period.run.command == "replay" and period.status == "ok" and period.target ~= "blackhole:"
     if is_real and period.read > 0 and survey.calendar:has(reading.day) then
       table.insert(list, 1, {
-        job = period.job,
+        job = period.run.job,
         step = period.step,
-        run = period.run,
+        run = period.run.run,
         started = survey.calendar:moment(period.started),
         read = period.read,
         recovered = period.written,

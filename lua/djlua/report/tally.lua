@@ -1,137 +1,213 @@
 -- Adds up the periods that count, by day, for each source, rule, reason, check and join.
-local C = require "djlua.c"
 local dates = require "djlua.report.dates"
-local shape = require "djlua.shape"
-local streams = require "djlua.report.streams"
+local digest = require "djlua.history.digest"
+local verdicts = require "djlua.report.verdicts"
 
 local tally = {}
-
--- Odd values have ever new shapes, so a kind of reason is news only with this many rows, and this share of its rule's.
-local FEWEST_OF_A_KIND, LEAST_SHARE_OF_A_KIND = 5, 0.02
 
 ---@class djlua.Track: djlua.Series
 ---@field job string
 ---@field step string?
----@field latest any What the history has of it: a rule, a reason, a check or a join.
----@field entries { day: integer, period: djlua.FiledPeriod, item: any }[] Oldest first.
+---@field latest any What names it: see `Skim:kind`.
+---@field entries any[] Oldest first: readings for a step or a source, and verdicts for a check.
 ---@field name string? Of a source or a join's other side, without its date.
+---@field last_seen djlua.Reading?
+---@field namesake djlua.Track? The next in its step that is called the same.
+
+---@class djlua.StepTrack: djlua.Track
+---@field known table<string, table<string|integer, djlua.Track>> Its other tracks: by list, and then by key or by kind.
+
+---@class djlua.Showing A period in which a rule rejected rows.
+---@field reading djlua.Reading
+---@field position integer
+---@field rejected number
+
+---@class djlua.RuleDay
+---@field rejected number
+---@field dirty number
+---@field unlisted number The most rows that a reason which the history left out can have had.
+---@field most_dirty number In any one period.
+---@field worst djlua.Showing That with the most rejects.
+---@field worst_diagnosed djlua.Showing?
 
 ---@class djlua.RuleTrack: djlua.Track
----@field reasons djlua.Tracks
----@field unlisted djlua.Daily The most rows that a reason which the history left out can have had.
----@field fewest_of_a_kind djlua.Daily
----@field grain_of_a_kind djlua.Daily
-
----@class djlua.Tracks
----@field by_key table<string, any>
----@field [integer] any
+---@field days table<integer, djlua.RuleDay>
+---@field kinds table<integer, djlua.Daily> The rows of each reason, by the id of its kind.
+---@field kind_ids integer[] In the order that they came.
 
 ---@class djlua.ReportTally
----@field steps djlua.Tracks
----@field sources djlua.Tracks
----@field rules djlua.Tracks
----@field checks djlua.Tracks
----@field joins djlua.Tracks
-
----@return djlua.Tracks
-local function new_tracks() return { by_key = {} } end
+---@field skim djlua.Skim
+---@field steps djlua.StepTrack[]
+---@field sources djlua.Track[]
+---@field rules djlua.RuleTrack[]
+---@field checks djlua.Track[]
+---@field joins djlua.Track[]
 
 ---@param daily djlua.Daily
 ---@param day integer
 ---@param amount number
 local function add(daily, day, amount) daily[day] = (daily[day] or 0) + amount end
 
----@param tracks djlua.Tracks
----@param key string
----@param reading djlua.Reading
----@param item any
----@param count number
----@param rows number?
----@return any track
-local function note(tracks, key, reading, item, count, rows)
-  local period = reading.period
-  local day = reading.counted_on --[[@as integer]]
-  key = period.job .. "\0" .. (period.step or "") .. "\0" .. key
-  local track = tracks.by_key[key]
-  if not track then
-    track = { job = period.job, step = period.step, counts = {}, rows = {}, entries = {} }
-    tracks.by_key[key], tracks[#tracks + 1] = track, track
-  end
-  track.latest = item
-  table.insert(track.entries, { day = day, period = period, item = item })
-  add(track.counts, day, count)
-  if rows then add(track.rows, day, rows) end
+---@param tracks djlua.Track[] Gains it.
+---@param place { job: string, step: string? }
+---@return any
+local function new_track(tracks, place)
+  local track = { job = place.job, step = place.step, counts = {}, rows = {}, entries = {} }
+  tracks[#tracks + 1] = track
   return track
 end
 
+---What a kind has in common with itself after an edit, or on another day.
+local KEYS = {
+  rules = function(rule) return table.concat({ rule.name, rule.route or "", unpack(rule.fields) }, "\0") end,
+  checks = function(check) return table.concat({ check.name, unpack(check.fields) }, "\0") end,
+  joins = function(join) return join.name .. "\0" .. dates.blank(join.with or "") end,
+}
+
 ---Namesakes in one step are told apart by their order.
----@param seen table<string, integer>
----@param ... string
----@return string
-local function key_among(seen, ...)
-  local key = table.concat({ ... }, "\0")
-  seen[key] = (seen[key] or 0) + 1
-  return key .. "\0" .. seen[key]
+---@param self djlua.ReportTally
+---@param list "rules"|"checks"|"joins"
+---@param step djlua.StepTrack
+---@param id integer Of its kind.
+---@param reading djlua.Reading
+---@return any
+local function track_of(self, list, step, id, reading)
+  local known, kind = step.known[list], self.skim:kind(id)
+  local track = known[id]
+  if not track then
+    local key = KEYS[list](kind)
+    track = known[key] or new_track(self[list], step)
+    known[key], known[id] = track, track
+  end
+  while track.last_seen == reading do
+    track.namesake = track.namesake or new_track(self[list], step)
+    track = track.namesake
+  end
+  track.last_seen, track.latest = reading, kind
+  return track
 end
 
 ---@param track djlua.RuleTrack
----@param reading djlua.Reading
----@param rule any
-local function note_reasons(track, reading, rule)
-  local day = reading.counted_on --[[@as integer]]
-  local unlisted, smallest = rule.rejected, math.huge
-  for _, reason in ipairs(rule.reasons or {}) do
-    -- The shape of a repeated key says nothing of why it was rejected.
-    local family = reason.shape and not rule.finds_repeats and shape.family(reason.shape) or ""
-    local key = table.concat({ reason.field or "", reason.reason, family }, "\0")
-    local kind = note(track.reasons, key, reading, reason, reason.rows)
-    kind.rows, kind.unseen = track.rows, track.unlisted
-    kind.fewest, kind.grain = track.fewest_of_a_kind, track.grain_of_a_kind
-    unlisted, smallest = unlisted - reason.rows, math.min(smallest, reason.rows)
+---@param day integer
+---@param numbers any A digest.
+---@param at integer Where the rule is in it.
+---@return number unlisted
+local function note_reasons(track, day, numbers, at)
+  local unlisted, smallest, kinds = numbers[at + 1], math.huge, track.kinds
+  for place = at + 5, at + 3 + 2 * numbers[at + 4], 2 do
+    local id, rows = numbers[place], numbers[place + 1]
+    if not kinds[id] then
+      kinds[id], track.kind_ids[#track.kind_ids + 1] = {}, id
+    end
+    add(kinds[id], day, rows)
+    unlisted, smallest = unlisted - rows, math.min(smallest, rows)
   end
-  add(track.unlisted, day, math.max(0, math.min(unlisted, smallest)))
-  local grain = math.max(track.grain_of_a_kind[day] or 1, rule.dirty / C.EVIDENCE_MOST_LATE)
-  track.grain_of_a_kind[day] = grain
-  track.fewest_of_a_kind[day] = math.max(FEWEST_OF_A_KIND * grain, LEAST_SHARE_OF_A_KIND * track.counts[day])
+  return math.max(0, math.min(unlisted, smallest))
+end
+
+---@param worst djlua.Showing?
+---@param reading djlua.Reading
+---@param position integer
+---@param rejected number
+---@return djlua.Showing
+local function worse(worst, reading, position, rejected)
+  if not worst then return { reading = reading, position = position, rejected = rejected } end
+  if rejected > worst.rejected then
+    worst.reading, worst.position, worst.rejected = reading, position, rejected
+  end
+  return worst
 end
 
 ---@param self djlua.ReportTally
+---@param step djlua.StepTrack
 ---@param reading djlua.Reading
----@param verdicts table[] Of its checks.
-local function note_reading(self, reading, verdicts)
-  local period = reading.period
-  local rows, source = period.read + period.added, dates.blank(period.source or "")
-  local step = note(self.steps, "", reading, period, period.dirty, rows)
-  note(self.sources, source, reading, period, period.dirty, rows).name = source
-  local rules, checks, joins = {}, {}, {}
-  for _, rule in ipairs(period.rules) do
-    local key = key_among(rules, rule.name, rule.route or "", table.concat(rule.fields, "\0"))
-    local track = note(self.rules, key, reading, rule, rule.rejected)
-    if not track.reasons then
-      track.rows, track.reasons = step.rows, new_tracks()
-      track.unlisted, track.fewest_of_a_kind, track.grain_of_a_kind = {}, {}, {}
+---@param numbers any Its digest.
+---@return integer at Where the checks are.
+local function note_rules(self, step, reading, numbers)
+  local day, at =
+    reading.counted_on, --[[@as integer]]
+    1
+  for position = 1, numbers[0] do
+    local track, rejected = track_of(self, "rules", step, numbers[at], reading), numbers[at + 1]
+    if not track.days then
+      track.rows, track.days, track.kinds, track.kind_ids = step.rows, {}, {}, {}
     end
-    note_reasons(track, reading, rule)
+    local sums, dirty = track.days[day], numbers[at + 2]
+    if not sums then
+      sums = { rejected = 0, dirty = 0, unlisted = 0, most_dirty = 0, worst = nil }
+      track.days[day] = sums
+    end
+    sums.rejected, sums.dirty, sums.most_dirty =
+      sums.rejected + rejected, sums.dirty + dirty, math.max(sums.most_dirty, dirty)
+    sums.unlisted = sums.unlisted + note_reasons(track, day, numbers, at)
+    sums.worst = worse(sums.worst, reading, position, rejected)
+    if numbers[at + 3] == 1 then sums.worst_diagnosed = worse(sums.worst_diagnosed, reading, position, rejected) end
+    at = at + 5 + 2 * numbers[at + 4]
   end
-  for _, check in ipairs(verdicts) do
-    local key = key_among(checks, check.name, table.concat(check.fields, "\0"))
-    note(self.checks, key, reading, check, check.status == "failed" and 1 or 0, check.status == "skipped" and 0 or 1)
+  return at
+end
+
+---@param self djlua.ReportTally
+---@param step djlua.StepTrack
+---@param reading djlua.Reading
+local function note_digest(self, step, reading)
+  local day, numbers =
+    reading.counted_on, --[[@as integer]]
+    digest.read(reading.period.digest)
+  local at = note_rules(self, step, reading, numbers)
+  for position = 1, numbers[at] do
+    local track, status = track_of(self, "checks", step, numbers[at + 1], reading), digest.STATUSES[numbers[at + 2]]
+    verdicts.note(track.entries, reading, position, status, numbers[at + 3], numbers[at + 4])
+    at = at + 4
   end
-  for _, join in ipairs(period.joins) do
-    local with, unmatched = dates.blank(join.with or ""), join.left_rows - join.left_matched
-    note(self.joins, key_among(joins, join.name, with), reading, join, unmatched, join.left_rows).name = with
+  for _ = 1, numbers[at + 1] do
+    local track = track_of(self, "joins", step, numbers[at + 2], reading)
+    add(track.rows, day, numbers[at + 3])
+    add(track.counts, day, numbers[at + 3] - numbers[at + 4])
+    at = at + 3
   end
 end
 
+---@param track djlua.Track
+---@param reading djlua.Reading
+local function note_ledger(track, reading)
+  local period, day = reading.period, reading.counted_on --[[@as integer]]
+  track.entries[#track.entries + 1] = reading
+  add(track.counts, day, period.dirty)
+  add(track.rows, day, period.read + period.added)
+end
+
 ---@param readings djlua.Reading[]
+---@param skim djlua.Skim
 ---@return djlua.ReportTally
-function tally.of(readings)
-  local self =
-    { steps = new_tracks(), sources = new_tracks(), rules = new_tracks(), checks = new_tracks(), joins = new_tracks() }
-  local of_streams = streams.daily_checks(readings)
+function tally.of(readings, skim)
+  local self, steps = { skim = skim, steps = {}, sources = {}, rules = {}, checks = {}, joins = {} }, {}
   for _, reading in ipairs(readings) do
-    local verdicts = of_streams[reading] or not reading.period.is_endless and reading.period.checks or {}
-    if reading.counted_on then note_reading(self, reading, verdicts) end
+    if reading.counted_on then
+      local period = reading.period
+      local key, name = period.run.job .. "\0" .. (period.step or ""), dates.blank(period.source or "")
+      local step = steps[key] or new_track(self.steps, { job = period.run.job, step = period.step })
+      steps[key], step.known = step, step.known or { sources = {}, rules = {}, checks = {}, joins = {} }
+      local source = step.known.sources[name] or new_track(self.sources, step)
+      step.known.sources[name], source.name = source, name
+      note_ledger(step, reading)
+      note_ledger(source, reading)
+      note_digest(self, step, reading)
+    end
+  end
+  for _, track in ipairs(self.rules) do
+    for day, sums in pairs(track.days) do
+      track.counts[day] = sums.rejected
+    end
+  end
+  for _, track in ipairs(self.checks) do
+    for _, verdict in ipairs(track.entries) do
+      add(track.counts, verdict.counted_on, verdict.status == "failed" and verdict.runs or 0)
+      add(track.rows, verdict.counted_on, verdict.status == "skipped" and 0 or verdict.runs)
+    end
+  end
+  for _, track in ipairs(self.joins) do
+    track.name = dates.blank(track.latest.with or "")
   end
   return self
 end
@@ -142,8 +218,8 @@ end
 ---@return number
 function tally.sum(daily, first, last)
   local sum = 0
-  for day, amount in pairs(daily) do
-    if day >= first and day <= last then sum = sum + amount end
+  for day = first, last do
+    sum = sum + (daily[day] or 0)
   end
   return sum
 end
@@ -151,11 +227,11 @@ end
 ---@param track djlua.Track
 ---@param first integer
 ---@param last integer
----@return { day: integer, period: djlua.FiledPeriod, item: any }[]
+---@return any[]
 function tally.entries(track, first, last)
   local found = {}
   for _, entry in ipairs(track.entries) do
-    if entry.day >= first and entry.day <= last then found[#found + 1] = entry end
+    if entry.counted_on >= first and entry.counted_on <= last then found[#found + 1] = entry end
   end
   return found
 end

@@ -1,0 +1,143 @@
+-- Reads many runs quickly: only what tells them apart, and each period's digest in place of its rules, checks and joins.
+-- The rest is asked for an item at a time. Use one within `Reader:read`, so that all of it is of one moment.
+local digest = require "djlua.history.digest"
+local json = require "djlua.std.json"
+local presence = require "djlua.history.presence"
+local schema = require "djlua.history.schema"
+local store = require "djlua.history.store"
+local tables = require "djlua.tables"
+
+---@class djlua.SkimmedRun
+---@field id integer
+---@field run string
+---@field job string
+---@field command "run"|"copy"|"replay"
+---@field script string?
+---@field params string As JSON, which is the same text for the same parameters.
+---@field started number
+---@field status djlua.RunStatus
+
+---@class djlua.SkimmedPeriod: djlua.StepRecord
+---@field id integer
+---@field run djlua.SkimmedRun
+---@field started number
+---@field step string?
+---@field status string Of the step.
+---@field read number
+---@field added number
+---@field written number
+---@field dirty number
+---@field dropped number
+---@field digest string
+
+---@class djlua.Skim
+---@field private reader any
+---@field private kinds table<integer, table>
+local Skim = {}
+Skim.__index = Skim
+
+-- As in the reader's own queries, ?1 is the runs that are gone.
+local RUNS = ("SELECT id, run, job, command, script, params, started, %s AS status FROM runs r WHERE "):format(
+  presence.RUN_STATUS
+)
+local RUNS_BETWEEN = RUNS
+  .. "started >= ?2 AND started < ?3 AND (?4 IS NULL OR job = ?4) ORDER BY started DESC, id DESC"
+local PERIODS_BETWEEN = ([[
+  SELECT p.id, p.run_id AS run, p.started, p.read, p.added, p.written, p.dirty, p.dropped, d.counts AS digest,
+         s.name AS step, %s AS status, nullif(s.is_endless, 0) AS is_endless,
+         nullif(s.is_incremental, 0) AS is_incremental, s.source, s.source_stamp, s.target, s.work
+  FROM periods p CROSS JOIN runs r ON r.id = p.run_id CROSS JOIN steps s ON s.run_id = p.run_id AND s.position = p.step
+       CROSS JOIN digests d ON d.period_id = p.id
+  WHERE p.started >= ?2 AND p.started < ?3 AND (?4 IS NULL OR r.job = ?4)
+  ORDER BY p.started, p.run_id, p.step, p.id]]):format(presence.STEP_STATUS)
+local ENDING = ([[
+  SELECT r.seconds, coalesce(s.error, %s) AS error, s.name AS step, s.source
+  FROM runs r LEFT JOIN steps s ON s.run_id = r.id AND %s = ?3
+  WHERE r.id = ?2 ORDER BY s.position LIMIT 1]]):format(presence.RUN_ERROR, presence.STEP_STATUS)
+local FAILED_CHECKS = [[
+  SELECT name FROM checks WHERE period_id = ? AND status = 'failed' AND level = 'error' ORDER BY position]]
+local EVIDENCE = [[
+  SELECT dirty_to, u.dirty, diagnosis, samples
+  FROM rules u JOIN periods p ON p.id = u.period_id JOIN steps s ON s.run_id = p.run_id AND s.position = p.step
+  WHERE u.period_id = ? AND u.position = ?]]
+
+local WAIT, DIGESTS_AT_A_TIME = 2, 200
+local HAS_ALL_DIGESTS = "SELECT 1 AS yes WHERE (SELECT count(*) FROM periods) = (SELECT count(*) FROM digests)"
+-- These hide the file's own, for one connection.
+local TEMPORARY = [[
+  CREATE TEMP TABLE kinds (id INTEGER PRIMARY KEY, facts TEXT UNIQUE, last_period INTEGER);
+  CREATE TEMP TABLE digests (period_id INTEGER PRIMARY KEY, counts TEXT)]]
+
+---Sees that every period has its digest, as those from before version 2 have not. Call it before `Reader:read`.
+---@param reader djlua.HistoryReader
+function Skim.prepare(reader)
+  local db = reader.db
+  if db:version(schema) == #schema.migrations and db:first(HAS_ALL_DIGESTS) then return end
+  local function put_some(writer) return digest.put_missing(writer, DIGESTS_AT_A_TIME) end
+  local is_written, is_done
+  repeat
+    is_written, is_done = pcall(store.change, db.path, WAIT, put_some)
+  until not is_written or is_done
+  if is_written then return end
+  db:script(TEMPORARY)
+  db:snapshot(function() digest.put_missing(db, -1) end)
+end
+
+---@param reader djlua.HistoryReader
+---@return djlua.Skim
+function Skim.new(reader) return setmetatable({ reader = reader, kinds = {} }, Skim) end
+
+---@param filter djlua.HistoryFilter By its time and job.
+---@return djlua.SkimmedRun[] runs Newest first, with those that began earlier but were still counting.
+---@return djlua.SkimmedPeriod[] periods Oldest first.
+function Skim:between(filter)
+  local db, gone, by_id = self.reader.db, self.reader.gone, {}
+  local runs = db:all(RUNS_BETWEEN, gone, filter.since, filter.before, filter.job)
+  local periods = db:all(PERIODS_BETWEEN, gone, filter.since, filter.before, filter.job)
+  for _, run in ipairs(runs) do
+    by_id[run.id] = run
+  end
+  local older = {}
+  for _, period in ipairs(periods) do
+    local id = period.run
+    if not by_id[id] then
+      by_id[id] = db:first(RUNS .. "id = ?2", gone, id)
+      older[#older + 1] = by_id[id]
+    end
+    period.run = by_id[id]
+  end
+  tables.sort_down(older, function(run) return run.started end)
+  return older[1] and tables.joined(runs, older) or runs, periods
+end
+
+---@param id integer As a digest has it.
+---@return any # What names a rule, a reason, a check or a join.
+function Skim:kind(id)
+  local kind = self.kinds[id] or json.decode(self.reader.db:first("SELECT facts FROM kinds WHERE id = ?", id).facts)
+  self.kinds[id] = kind
+  return kind
+end
+
+---@param run djlua.SkimmedRun
+---@return { seconds: number, error: string?, step: string?, source: string? } # Of the first step that ended as it did.
+function Skim:ending(run) return self.reader.db:first(ENDING, self.reader.gone, run.id, run.status) end
+
+---@param period djlua.SkimmedPeriod
+---@return { name: string }[]
+function Skim:blocking_checks(period) return self.reader.db:all(FAILED_CHECKS, period.id) end
+
+---@param period djlua.SkimmedPeriod
+---@param position integer
+---@return table # As in a report.
+function Skim:check(period, position)
+  local check = self.reader.db:first("SELECT * FROM checks WHERE period_id = ? AND position = ?", period.id, position)
+  check.fields = json.decode(check.fields)
+  return check
+end
+
+---@param period djlua.SkimmedPeriod
+---@param position integer Of a rule.
+---@return { dirty_to: string?, dirty: number, diagnosis: string?, samples: string? } # The last as JSON.
+function Skim:evidence(period, position) return self.reader.db:first(EVIDENCE, period.id, position) end
+
+return Skim
