@@ -37,6 +37,8 @@ local COMMANDS = {
   "serve",
   "exec",
 }
+-- These are in no help.
+local OF_CHILDREN = { "run-step", "console-child" }
 
 local HELP = [[
 djlua cleans data with short Lua scripts.
@@ -81,7 +83,7 @@ end
 ---@param words string[] Loses the command's name.
 ---@return string?
 local function take_name(words)
-  if tables.find(COMMANDS, words[1]) or words[1] == "run-step" then return table.remove(words, 1) end
+  if tables.find(COMMANDS, words[1]) or tables.find(OF_CHILDREN, words[1]) then return table.remove(words, 1) end
   if not words[1] then return nil end
   if not words[1]:find "[./:]" and not io.open(words[1]) then
     fault.misuse(nil, 'no command or job "%s"%s', words[1], spelling.hint(words[1], COMMANDS))

@@ -67,6 +67,7 @@ function reporting.around(call, name, perform, on_end)
   local outcome = ok and result or report.new(secrets.hide(name))
   if not ok then
     outcome.error = result --[[@as any]]
+    outcome.run = call.run_id or outcome.run
   end
   progress.erase()
   if on_end then on_end(outcome) end
@@ -83,6 +84,7 @@ end
 ---@param perform? fun(job: djlua.Job, call: djlua.Call): djlua.Report In place of a plain run.
 ---@return djlua.Fault?
 ---@return fun() send_alerts
+---@return djlua.Report
 function reporting.run(call, name, load, perform)
   local recorder, herald
   local outcome = reporting.around(call, name, function()
@@ -107,7 +109,8 @@ function reporting.run(call, name, load, perform)
     function()
       herald = herald or alerts.herald(call, nil)
       if herald then herald:conclude(outcome) end
-    end
+    end,
+    outcome
 end
 
 return reporting

@@ -2,7 +2,7 @@
 local tables = require "djlua.tables"
 
 ---What each module in one of the console's folders returns, in the order of their names.
----@param folder "api"|"schema"|"metrics"
+---@param folder "api"|"schema"|"metrics"|"chores"
 ---@return { name: string, value: any }[]
 return function(folder)
   local found = {}

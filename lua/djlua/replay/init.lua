@@ -164,6 +164,7 @@ end
 
 ---@param pass djlua.Pass
 local function perform(pass)
+  pass.report.run = pass.settings.run_id or pass.report.run
   local self, report = new(pass), pass.report
   local to = self.at.to
   if to.is_remote then fault.misuse(to.where, "a replay cannot add rows to %s: give --to a local file", to.label) end

@@ -9,6 +9,7 @@ local run = {}
 
 ---@class djlua.Settings
 ---@field run? string The id of the run that this is a step of.
+---@field run_id? string What a new run is to be called, if that was settled before it began.
 ---@field hold? djlua.Hold It is a step of an atomic job, and leaves the publishing to that.
 ---@field on_published? fun() Comes before the checkpoint is forgotten, so that a kill in between doubles nothing.
 
@@ -26,7 +27,7 @@ end
 
 ---@param pass djlua.Pass
 local function perform(pass)
-  pass.report.run = pass.settings.run or pass.report.run
+  pass.report.run = pass.settings.run or pass.settings.run_id or pass.report.run
   local at = places.of(pass.job, pass.settings, pass.report.run)
   verdict.refuse_hasty(pass.job, at.targets)
   pass.report.to = places.list_targets(at)

@@ -301,6 +301,7 @@ function Steps.run(whole, call)
     tasks[i] = { step = one.step, usage = one, status = "waiting", attempts = 0, state_path = state.path_of(one) }
   end
   local now, outcome = whole.source.params.defaults[identity.CLOCK] or os.time(), report.new(whole.name)
+  outcome.run = call.run_id or outcome.run
   local self = setmetatable({ whole = whole, call = call, report = outcome, tasks = tasks, now = now }, Steps)
   local signal = Scope.within(function(scope) return self:see_through(scope) end)
   summary.add_up(outcome, tasks, signal)
