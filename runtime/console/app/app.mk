@@ -1,0 +1,47 @@
+# The console's web app, for the Makefile at the top. CONSOLE_APP=no leaves it out.
+
+APP_SOURCE := runtime/console/app
+APP_FOLDER ?= $(BUILD)/console-app
+APP_TYPES := $(APP_SOURCE)/src/shared/openapi.d.ts
+APP_BIN := $(APP_SOURCE)/node_modules/.bin
+APP_FILES := $(filter-out $(APP_TYPES) %.test.ts,$(call sources,$(APP_SOURCE)/src $(APP_SOURCE)/tools,*.*))
+APP_FILES += $(addprefix $(APP_SOURCE)/,index.html package-lock.json tsconfig.json vite.config.js)
+
+CONSOLE_APP ?= $(shell command -v npm >/dev/null && node -e 'process.exit(+(parseInt(process.versions.node) < 18))' \
+  2>/dev/null && echo yes)
+APP := $(if $(filter yes,$(CONSOLE_APP)),$(APP_FOLDER)/index.html)
+
+.PHONY: app-libraries app-types no-app test-console lint-app lint-app-types
+
+all: $(or $(APP),no-app)
+
+no-app:
+	$(if $(CONSOLE_APP),,echo "No console app, only its API: install Node 18 or later with npm, and run make again." >&2)
+
+$(APP_FOLDER)/index.html: $(APP_FILES) $(APP_FOLDER).list
+	$(APP_SOURCE)/tools/build $(APP_FOLDER)
+
+$(APP_FOLDER).list: FORCE
+	$(call remember,$(APP_FILES) $(DJLUA_APP_READABLE))
+
+# After the app, whose own rule may be installing them.
+app-libraries: $(APP)
+	$(APP_SOURCE)/tools/install
+
+app-types: $(BUILD)/djlua app-libraries
+	$(BUILD)/djlua serve --openapi > $(BUILD)/openapi.json
+	$(APP_BIN)/openapi-typescript $(BUILD)/openapi.json --default-non-nullable=false --output $(APP_TYPES) >/dev/null
+
+test-console:
+	.ci/install-packages $(PACKAGES) $(NPM_PACKAGE) $(if $(shell command -v chromium),,chromium)
+	$(MAKE) $(AGAIN) all app-libraries
+	$(APP_SOURCE)/tools/test $(BUILD) $(TESTS)
+
+APP_LINTED = $(APP_SOURCE)/%.ts $(APP_SOURCE)/%.vue $(APP_SOURCE)/%.js spec/console/%.mjs
+
+lint-app: $(if $(FILES),,app-libraries)
+	$(call check,$(APP_BIN)/eslint --config $(APP_SOURCE)/eslint.config.js --max-warnings 0 --no-warn-ignored,$(APP_LINTED))
+	$(call check,$(APP_BIN)/prettier --config $(APP_SOURCE)/.prettierrc.json --log-level warn --check,$(APP_LINTED) $(APP_SOURCE)/%.css)
+
+lint-app-types: $(if $(filter $(APP_SOURCE)/src/%,$(or $(FILES),$(APP_FILES))),app-types)
+	$(if $^,echo "LINT vue-tsc"; $(APP_BIN)/vue-tsc --project $(APP_SOURCE))
