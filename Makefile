@@ -43,7 +43,7 @@ C_FLAGS := -std=c11 -D_GNU_SOURCE -Iruntime -pthread -fvisibility=hidden $(WARNI
 LINK_FLAGS := -pthread -Wl,-E $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm
 AVX2_FLAGS := -DSIMD_AVX2 -mavx2 -mbmi -mbmi2 -mpclmul -mpopcnt
 
-sources = $(sort $(shell find $(wildcard $1) -name '$2'))
+sources = $(sort $(shell find $(wildcard $1) -name node_modules -prune -o -name '$2' -print))
 C_SOURCES := $(call sources,runtime,*.c)
 LUA_MODULES := $(call sources,lua stdlib rules,*.lua)
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
@@ -64,6 +64,8 @@ endif
 # Building
 
 all: $(BUILD)/djlua $(BUILD)/libduckdb.so
+
+include runtime/console/app/app.mk
 
 # Only Parquet needs it, so the build goes on without. DJLUA_DUCKDB names another copy, and then none is fetched.
 $(BUILD)/libduckdb.so: FORCE
@@ -95,8 +97,8 @@ $(BUILD)/modules.o: $(BUILD)/modules.c runtime/host/modules.h
 # With no APP, the table of its files is empty.
 $(BUILD)/app.c: runtime/console/embed.lua $(APP) $(BUILD)/app.list
 	rm -rf $(BUILD)/console-app.gz
-	$(if $(APP),cp -R $(BUILD)/console-app $(BUILD)/console-app.gz && gzip -9nrf $(BUILD)/console-app.gz)
-	luajit $< $(BUILD)/console-app $(BUILD)/console-app.gz $(if $(APP),$$(cd $(BUILD)/console-app && find . -type f | sort)) > $@
+	$(if $(APP),cp -R $(APP_FOLDER) $(BUILD)/console-app.gz && gzip -9nrf $(BUILD)/console-app.gz)
+	luajit $< $(APP_FOLDER) $(BUILD)/console-app.gz $(if $(APP),$$(cd $(APP_FOLDER) && find . -type f | sort)) > $@
 
 $(BUILD)/app.o: $(BUILD)/app.c runtime/console/assets.h
 	$(CC) $(C_FLAGS) -c -o $@ $<
@@ -166,6 +168,7 @@ test:
 	.ci/install-packages $(PACKAGES) $(TEST_PACKAGES)
 	$(MAKE) $(AGAIN) all $(BUILD)/generate-orders $(BUILD)/kafka-broker $(BUILD)/snare.so
 	$(RUNNER) spec/support/run $(BUILD)/djlua $(or $(SPECS),$(wildcard spec/*_spec.lua))
+	$(if $(SPECS)$(RUNNER),,$(MAKE) --no-print-directory test-console)
 
 # Against the servers and peers that Debian does not have.
 test-interop:
@@ -180,7 +183,7 @@ test-asan: SANITIZE := -fsanitize=address,undefined,float-cast-overflow -static-
 test-tsan: SANITIZE := -fsanitize=thread -fexceptions
 test-asan test-tsan: test-%:
 	$(MAKE) --no-print-directory test BUILD=$(BUILD)/$* CFLAGS="-O1 -g -fno-omit-frame-pointer $(SANITIZE)" \
-	  RUNNER=".ci/sanitized $(BUILD)/$*/reports"
+	  APP_FOLDER=$(APP_FOLDER) RUNNER=".ci/sanitized $(BUILD)/$*/reports"
 
 FUZZERS ?= $(patsubst spec/fuzz/%_fuzzer.c,%,$(wildcard spec/fuzz/*_fuzzer.c))
 # The harness has its own simd.c, to take both vector paths in one process.
@@ -230,10 +233,10 @@ TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.tidy,$(call linted,%.c)) \
   $(patsubst %.c,$(BUILD)/lint/%.avx2.tidy,$(call linted,$(AVX2_SOURCES)))
 
 lint:
-	.ci/install-packages $(PACKAGES) $(LINT_PACKAGES)
+	.ci/install-packages $(PACKAGES) $(LINT_PACKAGES) $(NPM_PACKAGE)
 	$(MAKE) $(AGAIN) --keep-going --output-sync lint-all
 
-lint-all: lint-lua lint-lua-types lint-python lint-c
+lint-all: lint-lua lint-lua-types lint-python lint-app lint-app-types lint-c
 
 # $(call check,COMMAND,PATTERNS) runs the command on those files, if there are any.
 check = $(if $(call linted,$2),echo "LINT $(firstword $1)"; $1 $(call linted,$2))

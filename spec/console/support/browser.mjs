@@ -28,8 +28,10 @@ export function watchForFaults(page, faults) {
 export async function settled(page) {
   await page.locator("main").waitFor();
   await page.evaluate(async () => {
-    const isMoving = (animation) => animation.playState === "running" && animation.effect.getTiming().iterations < Infinity;
-    const isBusy = () => document.querySelector("[aria-busy=true], .el-skeleton") || document.getAnimations().some(isMoving);
+    const isMoving = (animation) =>
+      animation.playState === "running" && animation.effect.getTiming().iterations < Infinity;
+    const isBusy = () =>
+      document.querySelector("[aria-busy=true], .el-skeleton") || document.getAnimations().some(isMoving);
     const deadline = Date.now() + 30000;
     for (let calm = 0; calm < 3; calm = isBusy() ? 0 : calm + 1) {
       if (Date.now() > deadline) throw new Error("The page is still loading");
@@ -51,7 +53,9 @@ export async function accessibilityFaults(page) {
   if (await page.evaluate(() => !window.axe)) await page.evaluate(require("axe-core").source);
   const options = { runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], resultTypes: ["violations"] };
   const { violations } = await page.evaluate((given) => window.axe.run(given), options);
-  return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.any[0]?.message ?? ""}`));
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.any[0]?.message ?? ""}`),
+  );
 }
 
 /** Picks an option of the <el-select> that has this label. */

@@ -28,7 +28,8 @@ export function consoleTest(name, body) {
 
     async function enrol(role) {
       const credentials = { name: role, password: PASSWORD };
-      if (role === "admin") return clientOf(server.url, "/api/setup", { ...credentials, token: server.setupLink.split("#")[1] });
+      if (role === "admin")
+        return clientOf(server.url, "/api/setup", { ...credentials, token: server.setupLink.split("#")[1] });
       await api("POST", "/api/users", { ...credentials, role });
       return clientOf(server.url, "/api/session", credentials);
     }
@@ -36,7 +37,9 @@ export function consoleTest(name, body) {
     const api = async (...call) => (await as("admin"))(...call);
 
     async function open(path, { role = "admin", language = "en", theme = "light" } = {}) {
-      const page = await (await launching).newPage({
+      const page = await (
+        await launching
+      ).newPage({
         baseURL: server.url,
         viewport: { width: 1280, height: 800 },
         locale: language === "zh" ? "zh-CN" : "en-GB",

@@ -16,7 +16,11 @@ export async function startServer() {
   const [folder, home] = [join(top, "files"), join(top, "home")];
   mkdirSync(folder);
   const env = { ...process.env, DJLUA_HOME: home };
-  const child = spawn(PROGRAM, ["serve", "--listen", "127.0.0.1:0"], { cwd: folder, env, stdio: ["ignore", "ignore", "pipe"] });
+  const child = spawn(PROGRAM, ["serve", "--listen", "127.0.0.1:0"], {
+    cwd: folder,
+    env,
+    stdio: ["ignore", "ignore", "pipe"],
+  });
   const ended = once(child, "exit");
   const kill = () => child.kill();
   process.once("exit", kill);
@@ -48,7 +52,10 @@ export async function clientOf(url, path, credentials) {
     const isJson = body !== undefined && !Buffer.isBuffer(body);
     const response = await fetch(url + address, {
       method,
-      headers: { ...headers, ...(body && { "Content-Type": isJson ? "application/json" : "application/octet-stream" }) },
+      headers: {
+        ...headers,
+        ...(body && { "Content-Type": isJson ? "application/json" : "application/octet-stream" }),
+      },
       body: isJson ? JSON.stringify(body) : body,
     });
     const text = await response.text();

@@ -29,6 +29,8 @@ const { run, busy, error } = useAction(
       <el-input v-model="password" type="password" autocomplete="current-password" required />
     </el-form-item>
     <ErrorNote :error="error" />
-    <el-button class="wide" type="primary" native-type="submit" :loading="busy">{{ t("accounts.login.title") }}</el-button>
+    <el-button class="wide" type="primary" native-type="submit" :loading="busy">{{
+      t("accounts.login.title")
+    }}</el-button>
   </el-form>
 </template>

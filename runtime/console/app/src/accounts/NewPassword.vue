@@ -10,7 +10,9 @@ const password = defineModel<string>({ required: true });
 const again = ref("");
 const againInput = ref<InputInstance>();
 
-watchEffect(() => againInput.value?.input?.setCustomValidity(again.value === password.value ? "" : t("accounts.differ")));
+watchEffect(() =>
+  againInput.value?.input?.setCustomValidity(again.value === password.value ? "" : t("accounts.differ")),
+);
 </script>
 
 <template>

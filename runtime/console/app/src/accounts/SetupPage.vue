@@ -26,14 +26,19 @@ const { run, busy, error } = useAction(
 </script>
 
 <template>
-  <EntranceFrame :title="t('accounts.setup.title')" :lead="t(token ? 'accounts.setup.lead' : 'accounts.setup.needsLink')">
+  <EntranceFrame
+    :title="t('accounts.setup.title')"
+    :lead="t(token ? 'accounts.setup.lead' : 'accounts.setup.needsLink')"
+  >
     <el-form v-if="token" label-position="top" size="large" @submit.prevent="run()">
       <el-form-item :label="t('accounts.name')">
         <el-input v-model="name" autocomplete="username" autofocus required />
       </el-form-item>
       <NewPassword v-model="password" :label="t('accounts.password')" />
       <ErrorNote :error="error" />
-      <el-button class="wide" type="primary" native-type="submit" :loading="busy">{{ t("accounts.setup.action") }}</el-button>
+      <el-button class="wide" type="primary" native-type="submit" :loading="busy">{{
+        t("accounts.setup.action")
+      }}</el-button>
     </el-form>
   </EntranceFrame>
 </template>

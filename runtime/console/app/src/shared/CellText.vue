@@ -20,10 +20,14 @@ const pieces = computed(() => (props.value ?? "").slice(0, LONGEST).split(UNSEEN
   <span v-else-if="value === ''" class="missing">{{ t("shared.cell.empty") }}</span>
   <span v-else class="cell-text">
     <template v-for="(piece, index) in pieces" :key="index">
-      <span v-if="index % 2" class="blank" :title="[...new Set(piece)].map(codeOf).join(' ')">{{ signsOf(piece) }}</span>
+      <span v-if="index % 2" class="blank" :title="[...new Set(piece)].map(codeOf).join(' ')">{{
+        signsOf(piece)
+      }}</span>
       <template v-else>{{ piece }}</template>
     </template>
-    <span v-if="value.length > LONGEST" class="missing">{{ t("shared.cell.more", { count: value.length - LONGEST }) }}</span>
+    <span v-if="value.length > LONGEST" class="missing">{{
+      t("shared.cell.more", { count: value.length - LONGEST })
+    }}</span>
   </span>
 </template>
 

@@ -58,7 +58,12 @@ const keyOf = (item: Item, index: number) => ("id" in item ? String(item.id) : i
       </div>
       <div v-if="data.total > list.size || page > 1" class="pager">
         <span class="muted">{{ t("shared.total", { count: formatNumber(data.total) }) }}</span>
-        <el-pagination v-model:current-page="page" layout="prev, pager, next" :page-size="list.size" :total="data.total" />
+        <el-pagination
+          v-model:current-page="page"
+          layout="prev, pager, next"
+          :page-size="list.size"
+          :total="data.total"
+        />
       </div>
     </div>
   </LoadState>

@@ -19,7 +19,14 @@ export default {
   status: "Status",
   total: "{count} in all",
   roles: { viewer: "Viewer", editor: "Editor", admin: "Admin" },
-  cell: { absent: "absent", empty: "empty", more: "{count} more characters", was: "was", now: "now", fault: "at fault:" },
+  cell: {
+    absent: "absent",
+    empty: "empty",
+    more: "{count} more characters",
+    was: "was",
+    now: "now",
+    fault: "at fault:",
+  },
   duration: {
     milliseconds: "{ms} ms",
     seconds: "{s} s",

@@ -21,7 +21,14 @@ export default {
   status: "状态",
   total: "共 {count} 条",
   roles: { viewer: "查看者", editor: "编辑者", admin: "管理员" },
-  cell: { absent: "无此字段", empty: "空文本", more: "另有 {count} 个字符", was: "原为", now: "现为", fault: "问题字段：" },
+  cell: {
+    absent: "无此字段",
+    empty: "空文本",
+    more: "另有 {count} 个字符",
+    was: "原为",
+    now: "现为",
+    fault: "问题字段：",
+  },
   duration: {
     milliseconds: "{ms} 毫秒",
     seconds: "{s} 秒",

@@ -10,7 +10,11 @@ defineProps<{ kind: "missing" | "forbidden" }>();
 <template>
   <PageFrame :title="t(`shell.${kind}.title`)">
     <div class="card">
-      <EmptyState :icon="kind === 'missing' ? Compass : Lock" :title="t(`shell.${kind}.why`)" :hint="t(`shell.${kind}.hint`)">
+      <EmptyState
+        :icon="kind === 'missing' ? Compass : Lock"
+        :title="t(`shell.${kind}.why`)"
+        :hint="t(`shell.${kind}.hint`)"
+      >
         <RouterLink class="el-button" to="/">{{ t("shell.goHome") }}</RouterLink>
       </EmptyState>
     </div>

@@ -49,7 +49,13 @@ const logOut = useAction(async () => {
       <span :class="{ unseen: isFolded }">djlua</span>
     </RouterLink>
     <div class="groups">
-      <div v-for="group in groups" :key="group.name" class="group" role="group" :aria-label="t(`shell.groups.${group.name}`)">
+      <div
+        v-for="group in groups"
+        :key="group.name"
+        class="group"
+        role="group"
+        :aria-label="t(`shell.groups.${group.name}`)"
+      >
         <div v-if="group.name !== 'home' && !isFolded" class="heading" aria-hidden="true">
           {{ t(`shell.groups.${group.name}`) }}
         </div>
@@ -67,7 +73,12 @@ const logOut = useAction(async () => {
       </div>
     </div>
     <div v-if="user" class="foot">
-      <RouterLink class="link" :class="{ current: isCurrent('/account') }" to="/account" :title="t('accounts.own.title')">
+      <RouterLink
+        class="link"
+        :class="{ current: isCurrent('/account') }"
+        to="/account"
+        :title="t('accounts.own.title')"
+      >
         <span class="avatar" aria-hidden="true">{{ [...user.name][0].toUpperCase() }}</span>
         <span class="who" :class="{ unseen: isFolded }">
           {{ user.name }} <small class="muted">{{ t(`shared.roles.${user.role}`) }}</small>
@@ -75,7 +86,13 @@ const logOut = useAction(async () => {
       </RouterLink>
       <div class="tools">
         <DisplayChoices :short="isFolded" />
-        <el-button text :icon="SwitchButton" :aria-label="t('shell.logOut')" :title="t('shell.logOut')" @click="logOut.run()" />
+        <el-button
+          text
+          :icon="SwitchButton"
+          :aria-label="t('shell.logOut')"
+          :title="t('shell.logOut')"
+          @click="logOut.run()"
+        />
       </div>
     </div>
   </nav>

@@ -31,7 +31,9 @@ router.beforeEach(async (to) => {
   if (!session.value) adoptSession(await ok(api.GET("/api/session")));
   if (session.value?.setup_needed) return to.path === "/setup" || "/setup";
   if (user.value) return !to.meta.entrance || "/";
-  return to.path === "/login" || { path: "/login", query: to.meta.entrance || to.path === "/" ? {} : { next: to.fullPath } };
+  return (
+    to.path === "/login" || { path: "/login", query: to.meta.entrance || to.path === "/" ? {} : { next: to.fullPath } }
+  );
 });
 
 router.afterEach(() => (navigationError.value = undefined));
