@@ -5,7 +5,7 @@ local fault = require "djlua.fault"
 local new_table = require "table.new"
 local tables = require "djlua.tables"
 
----@alias djlua.SqlValue string|number|boolean|nil A boolean is stored as 1 or 0.
+---@alias djlua.SqlValue string|number|boolean|ffi.cdata*|nil A boolean is stored as 1 or 0, and a Text as a blob.
 
 ---@class djlua.Sqlite Whatever fails raises a Fault that names the file.
 ---@field path string
@@ -62,6 +62,9 @@ local function put(cell, value)
     cell.kind, cell.integer = C.CELL_INTEGER, value
   elseif type(value) == "number" then
     cell.kind, cell.real = C.CELL_FLOAT, value
+  elseif type(value) == "cdata" and ffi.istype("Text", value) then
+    local text = value --[[@as any]]
+    cell.kind, cell.bytes, cell.length = C.CELL_BYTES, text.bytes, text.length
   elseif value ~= nil then
     error("SQLite cannot hold a " .. type(value))
   end
@@ -99,11 +102,11 @@ function Sqlite:rows_of(statement)
   return rows
 end
 
----Runs one statement to its end.
+---@private
 ---@param sql string
----@param ... djlua.SqlValue One for each parameter.
----@return any[] rows Each by its columns' names. A null is absent.
-function Sqlite:all(sql, ...)
+---@param ... djlua.SqlValue
+---@return any statement
+function Sqlite:bind(sql, ...)
   local handle, values, count = self:connection(), { ... }, select("#", ...)
   if not self.statements[sql] then
     local prepared = ffi.new "LocalStatement *[1]"
@@ -115,8 +118,29 @@ function Sqlite:all(sql, ...)
     put(cells[i - 1], values[i])
   end
   self:check(C.local_db_bind(handle, statement, cells, count, problem))
-  return self:rows_of(statement)
+  return statement
 end
+
+---For blobs, which are not copied. A loop that is left early holds its snapshot until the connection is closed.
+---@param sql string
+---@param ... djlua.SqlValue
+---@return fun(): any # Each row as an array of Cells, which last until the next.
+function Sqlite:each(sql, ...)
+  local statement, cells = self:bind(sql, ...), nil
+  return function()
+    self:check(C.local_db_step(self:connection(), statement, column_count, problem))
+    if column_count[0] == 0 then return nil end
+    cells = cells or Cells(column_count[0])
+    C.local_db_row(statement, cells, column_count[0])
+    return cells
+  end
+end
+
+---Runs one statement to its end.
+---@param sql string
+---@param ... djlua.SqlValue One for each parameter.
+---@return any[] rows Each by its columns' names. A null is absent.
+function Sqlite:all(sql, ...) return self:rows_of(self:bind(sql, ...)) end
 
 ---@param sql string
 ---@param ... djlua.SqlValue

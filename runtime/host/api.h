@@ -11,6 +11,8 @@
 #include "connectors/storage/storage.h"
 #include "console/assets.h"
 #include "console/crypto.h"
+#include "console/dirty/flat.h"
+#include "console/dirty/sieve.h"
 #include "console/exchange.h"
 #include "console/server.h"
 #include "console/traffic.h"

@@ -71,6 +71,9 @@ static int bind(sqlite3_stmt *statement, int index, const Cell *cell) {
     case CELL_TEXT:
         return sqlite3_bind_text64(statement, index, cell->bytes, cell->length, SQLITE_TRANSIENT,
                                    SQLITE_UTF8);
+    case CELL_BYTES:
+        return sqlite3_bind_blob64(statement, index, cell->length ? cell->bytes : "", cell->length,
+                                   SQLITE_TRANSIENT);
     default: return sqlite3_bind_null(statement, index);
     }
 }

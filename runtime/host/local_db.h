@@ -18,7 +18,7 @@ API void local_db_close(LocalDb *db);
 API Status local_db_script(LocalDb *db, const char *sql, Error *error);
 
 API Status local_db_prepare(LocalDb *db, const char *sql, LocalStatement **statement, Error *error);
-/* Rewinds it, and copies a value for each parameter: null, an integer, a float or text. */
+/* Rewinds it, and copies a value for each parameter: null, an integer, a float, text or bytes. */
 API Status local_db_bind(LocalDb *db, LocalStatement *statement, const Cell *values, int count,
                          Error *error);
 /* `*columns` is 0 after the last row. */

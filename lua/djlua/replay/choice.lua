@@ -17,11 +17,16 @@ local choice = {}
 ---@field has_stream boolean?
 ---@field receipts table<string, djlua.Receipt> To save before any row is added.
 
+---@class djlua.Objection
+---@field code "unfinished"|"blocked"|"replaced"|"other_target"|"rolling"|"unknown"
+---@field text string
+
 local PUBLISHING_SECONDS = 5
-local REPLACED = "a later run has replaced its output"
+local REPLACED = { code = "replaced", text = "a later run has replaced its output" }
+local ROLLING = { code = "rolling", text = "it is a stream whose files roll: give --to a new file" }
 local OF_STATE = {
-  unfinished = "it did not finish: run the job again",
-  blocked = "it was blocked, and published no clean rows: run the job again",
+  unfinished = { code = "unfinished", text = "it did not finish: run the job again" },
+  blocked = { code = "blocked", text = "it was blocked, and published no clean rows: run the job again" },
 }
 
 ---@param id string
@@ -57,7 +62,7 @@ end
 ---@param replay djlua.Replay
 ---@param shelves djlua.Shelves
 ---@param run djlua.DirtyRun
----@return string? objection
+---@return djlua.Objection?
 local function judge_unknown(replay, shelves, run)
   local to, job = replay.at.to, replay.job
   local replacer = receipt.last_replacer(receipt.identify(to))
@@ -67,7 +72,8 @@ local function judge_unknown(replay, shelves, run)
   local could_block = dirty_limit.can_block(job.max_dirty) or check.blocks(job)
   local is_sure = path and is_last and seems_to_have_written(replay, run, path)
     or not receipt.is_replaced(to) and not replay.at.dirty_is_default and not could_block
-  return not is_sure and "nothing here says what became of it; " .. unless_named(run.id) or nil
+  if is_sure then return nil end
+  return { code = "unknown", text = "nothing here says what became of it; " .. unless_named(run.id) }
 end
 
 ---@param replay djlua.Replay
@@ -75,18 +81,17 @@ end
 ---@param noted djlua.Receipt
 ---@param target string
 ---@param takes_others boolean
----@return string? objection
+---@return djlua.Objection?
 local function judge_known(replay, id, noted, target, takes_others)
   local is_own = noted.target == target
   if not is_own and replay.settings.run == id then return nil end
   if not is_own and not takes_others and (noted.also ~= target or receipt.last_replacer(target) ~= "") then
-    return ("it wrote to %s; to add its rows here all the same, give --run %s"):format(noted.label, id)
+    local text = ("it wrote to %s; to add its rows here all the same, give --run %s"):format(noted.label, id)
+    return { code = "other_target", text = text }
   end
   if OF_STATE[noted.state] then return OF_STATE[noted.state] end
   if noted.since ~= receipt.last_replacer(noted.target) then return REPLACED end
-  if is_own and noted.state == "streaming" and replay.at.to:path() then
-    return "it is a stream whose files roll: give --to a new file"
-  end
+  if is_own and noted.state == "streaming" and replay.at.to:path() then return ROLLING end
 end
 
 ---@param to djlua.Endpoint
@@ -94,6 +99,17 @@ end
 local function is_new(to)
   if to.scheme == "blackhole" or to.scheme == "file" and not endpoints.file_of(to) then return true end
   return to.scheme == "file" and (endpoints.facts(to.place) or 0) == 0
+end
+
+---@param replay djlua.Replay
+---@param shelves djlua.Shelves
+---@return djlua.DirtyRun[]
+local function considered(replay, shelves)
+  local only, runs = replay.settings.only_runs, {}
+  for _, run in ipairs(shelves.runs) do
+    runs[#runs + 1] = (not only or only[run.id]) and run or nil
+  end
+  return runs
 end
 
 ---@param replay djlua.Replay
@@ -112,7 +128,7 @@ function choice.make(replay, shelves)
   if picked and not is_found then
     fault.misuse(nil, '%s has no records of a run "%s" of this job', shelves.label, picked)
   end
-  for _, run in ipairs(shelves.runs) do
+  for _, run in ipairs(considered(replay, shelves)) do
     local id, noted, objection = run.id, receipts[run.id], nil
     if is_unfinished(replay, id, noted) then
       objection = OF_STATE.unfinished
@@ -121,9 +137,11 @@ function choice.make(replay, shelves)
     elseif not (takes_others and #shelves.runs == 1) then
       objection = judge_unknown(replay, shelves, run)
     end
-    if picked == id and objection then fault.fail("the run %s cannot be replayed: %s", id, objection) end
+    if picked == id and objection then fault.fail("the run %s cannot be replayed: %s", id, objection.text) end
+    if replay.settings.on_choice then replay.settings.on_choice(run, objection) end
     if not picked and objection then
-      replay.pass:warn(("left the records of the run %s (%s): %s"):format(id, figures.count(run.count), objection))
+      local count = figures.count(run.count)
+      replay.pass:warn(("left the records of the run %s (%s): %s"):format(id, count, objection.text))
     elseif not picked or picked == id then
       chosen.runs[id], chosen.elsewhere[id] = true, is_empty or noted and noted.target ~= target
       chosen.has_stream = chosen.has_stream or noted and noted.state == "streaming"

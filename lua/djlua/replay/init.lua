@@ -27,10 +27,15 @@ local target = require "djlua.replay.target"
 local verdict = require "djlua.run.verdict"
 local watch = require "djlua.run.watch"
 
+---@class djlua.ReplayCall: djlua.Call
+---@field only_runs table<string, boolean>? Unlike `run`, this overrules no objection.
+---@field is_preview boolean? The rows are judged as for the job's own target, and nothing is changed.
+---@field on_choice fun(run: djlua.DirtyRun, objection: djlua.Objection?)?
+
 ---@class djlua.Replay
 ---@field pass djlua.Pass
 ---@field job djlua.Job
----@field settings djlua.Call
+---@field settings djlua.ReplayCall
 ---@field scope djlua.Scope
 ---@field at djlua.Places
 ---@field stores djlua.Stores
@@ -73,6 +78,12 @@ local function commit(store) fault.call(nil, store.store.commit, store.store) en
 
 ---@return djlua.Shelves # Without the records that an earlier replay had settled.
 function Replay:open_shelves()
+  if self.settings.is_preview then
+    if C.file_stamp(self.intent_path) ~= 0 then
+      self.pass:warn "the last replay was cut short, so some of these rows may be in the target already"
+    end
+    return Shelves.open(self)
+  end
   local cut_short, shelves = intent.recover(self), Shelves.open(self)
   if not cut_short then return shelves end
   local staying, count = Records.new(self.scope), 0
@@ -144,8 +155,11 @@ function Replay:judge(shelves, chosen)
   local is_trial = self.at.to.scheme == "blackhole"
   local to = target.open(self, is_trial or is_all_elsewhere(chosen))
   guards.add(pass.plan, to, chosen.has_stream)
-  table.insert(pass.plan.stages, self.at.to:last_stage(to.outlet.sink))
-  shelves:open_table()
+  local is_preview = self.settings.is_preview
+  if not is_preview then
+    table.insert(pass.plan.stages, self.at.to:last_stage(to.outlet.sink))
+    shelves:open_table()
+  end
   local staying = Records.new(scope)
   local verdicts = scope:hold(ffi.new "Verdicts", function(held) C.buffer_free(held.settled) end) --[[@as any]]
   C.verdicts_start(verdicts, staying.handle)
@@ -157,6 +171,7 @@ function Replay:judge(shelves, chosen)
   }
   dirty_limit.judge(self.settings.max_dirty or "100%", report)
   checks.judge(report)
+  if is_preview then return end
   CheckOutputs.open(pass):publish()
   fault.call(nil, to.outlet.sink.finish, to.outlet.sink)
   if report.status == "ok" and not is_trial then self:commit(to, shelves, chosen, verdicts, staying) end

@@ -96,10 +96,18 @@ local function is_another_jobs(path, job)
   return start:find '^{"job":"' ~= nil and start ~= own
 end
 
----@param dirty djlua.Endpoint
+---@param name string Of a file in the home folder, which unless it is a stream's starts with its run.
+---@param only table<string, boolean>?
+---@return boolean
+local function may_have_any(name, only)
+  local run = name:match "^%d+T%d+Z%-%x+"
+  return not only or not run or only[run] == true
+end
+
+---@param path string
 ---@return string # Of the names that a stream gives its files.
-local function rolled_pattern(dirty)
-  local name = dirty.place:match "[^/]*$"
+function Shelves.rolled_pattern(path)
+  local name = path:match "[^/]*$"
   local compression = name:match "%.gz$" or name:match "%.zst$" or ""
   local ending = (name:sub(1, #name - #compression):match ".(%.[^.]*)$" or "") .. compression
   return ("^%s%%-%%d+T%%d+Z%%-%%d+%s$"):format(
@@ -136,10 +144,12 @@ function Shelves.open(replay)
   local self = setmetatable({ replay = replay, records = Records.new(replay.scope), list = {}, runs = {} }, Shelves)
   self.folder, self.label = folder, at.dirty_is_default and folder or at.dirty.label
   local names, pattern =
-    folder and disk.list(folder) or {}, at.dirty_is_default and "%.jsonl$" or rolled_pattern(at.dirty)
+    folder and disk.list(folder) or {}, at.dirty_is_default and "%.jsonl$" or Shelves.rolled_pattern(at.dirty.place)
   for _, name in ipairs(names) do
     local path = folder .. "/" .. name
-    if name:find(pattern) and not is_another_jobs(path, replay.job.name) then
+    local is_wanted = name:find(pattern)
+      and may_have_any(name, at.dirty_is_default and replay.settings.only_runs or nil)
+    if is_wanted and not is_another_jobs(path, replay.job.name) then
       self:read(endpoints.with(at.dirty, { place = path, label = path }), true)
     end
   end

@@ -1,5 +1,6 @@
 -- The target of a replay, which takes all its rows or none where it can.
 local C = require "djlua.c"
+local Endpoint = require "djlua.plan.endpoint"
 local endpoints = require "djlua.replay.endpoints"
 local fault = require "djlua.fault"
 local file_target = require "djlua.replay.file_target"
@@ -32,8 +33,10 @@ function target.open(replay, is_elsewhere)
   end
   local path = endpoints.file_of(to)
   if path then return file_target.open(replay, path) end
-  local terms = to:has_transactions() and { book = replay.book } or nil
-  local sink = replay.stores:open_outlet(scope, to, plan.fields.schema, terms).sink
+  local is_preview = replay.settings.is_preview -- not every place can take rows back
+  local terms = not is_preview and to:has_transactions() and { book = replay.book } or nil
+  local sink = is_preview and Endpoint.open_blackhole(scope)
+    or replay.stores:open_outlet(scope, to, plan.fields.schema, terms).sink
   ---@type djlua.ReplayTarget
   local self = { label = to.label, outlet = { sink = sink, schema = plan.fields.schema } }
   self.store = terms and replay.stores:of(to)

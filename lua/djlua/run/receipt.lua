@@ -11,6 +11,7 @@ local identity = require "djlua.run.identity"
 local json = require "djlua.json"
 local machine = require "djlua.run.machine"
 local places = require "djlua.run.places"
+local tables = require "djlua.tables"
 
 local receipt = {}
 
@@ -25,6 +26,7 @@ local VERSION = 1
 ---@field book string? Under which the target's journal has the run until it is over.
 ---@field also string? A second target, which a replay made.
 ---@field source djlua.SourceShape?
+---@field personal string[]? The source's fields that the history masks whatever their values.
 
 ---@class djlua.HeldReceipt What is left to note of a run, once it publishes.
 ---@field name string
@@ -134,6 +136,19 @@ function receipt.save(job, run, content)
 end
 
 ---@param pass djlua.Pass
+---@param earlier djlua.Receipt? Of a stream, whose rows from before an edit are as personal as they were.
+---@return string[]?
+local function personal_fields(pass, earlier)
+  local names = earlier and earlier.personal
+  if not pass.plan then return names end
+  names = names or json.array {}
+  for _, name in ipairs(require("djlua.history.samples").personal_fields(pass)) do
+    if not tables.find(names, name) then table.insert(names, name) end
+  end
+  return names
+end
+
+---@param pass djlua.Pass
 ---@param at djlua.Places
 ---@param state "unfinished"|"published"|"blocked"|"streaming"
 ---@param source any? If the pass has none yet.
@@ -147,6 +162,7 @@ function receipt.note(pass, at, state, source)
     since = receipt.last_replacer(target),
     book = identity.of_run(pass.job, at),
     source = shape,
+    personal = personal_fields(pass, state == "streaming" and receipt.load(pass.job, run) or nil),
   })
   if pass.returns_rows then write(workbook_note(pass.job, target), run) end
 end

@@ -242,6 +242,7 @@ function Stream:run_endless()
     self:renew_source()
     local problem = self:run_leg(job, function(leg)
       if is_edit then terminal.say(("djlua: %s: the edited job has taken effect"):format(job.name)) end
+      receipt.note(leg, self.at, "streaming") -- only a plan says which fields are personal
       self.working = job
       self.undo, undo = nil, nil
       edits:watch(job, leg.plan.live)
