@@ -163,15 +163,15 @@ Status console_start(int socket, const ConsoleSettings *settings, ConsoleServer 
                          : FAIL(error, "cannot start the HTTP server");
 }
 
-/* Gives how many requests are being answered. */
+/* Gives how many requests are under way. */
 static int sweep(ConsoleServer *self) {
     uint64_t now = clock_nanoseconds();
     int under_way = 0;
     pthread_mutex_lock(&self->lock);
     for (Visit *visit = self->visits; visit; visit = visit->next) {
         uint64_t deadline = visit->deadline;
-        if (!deadline) under_way++;
-        else if (now > deadline) shutdown(visit->socket, SHUT_RDWR);
+        under_way += visit->started != 0;
+        if (deadline && now > deadline) shutdown(visit->socket, SHUT_RDWR);
     }
     pthread_mutex_unlock(&self->lock);
     return under_way;

@@ -12,7 +12,7 @@
 enum {
     /* Hanging up on a body can cost the client our reply, so a short one is read and dropped. */
     LONGEST_DROPPED = 1 << 16,
-    /* What a byte of a body adds to the deadline: about 8 KB a second keeps a client ahead. */
+    /* What a byte of a body or a reply adds to the deadline: about 8 KB a second keeps a client ahead. */
     NANOS_PER_BYTE = 120000,
 };
 
@@ -34,14 +34,15 @@ void visit_await(Visit *visit) {
     visit->deadline = clock_nanoseconds() + visit->patience;
 }
 
-static struct MHD_Response *response_of(Exchange *exchange) {
+static struct MHD_Response *response_of(Exchange *exchange, uint64_t *size) {
     struct stat about;
+    *size = exchange->reply.length;
     if (exchange->file < 0)
         return mhd.MHD_create_response_from_buffer(exchange->reply.length, exchange->reply.bytes,
                                                    MHD_RESPMEM_MUST_COPY);
     if (fstat(exchange->file, &about) != 0) return NULL;
-    struct MHD_Response *response =
-        mhd.MHD_create_response_from_fd64((uint64_t)about.st_size, exchange->file);
+    *size = (uint64_t)about.st_size;
+    struct MHD_Response *response = mhd.MHD_create_response_from_fd64(*size, exchange->file);
     if (response) exchange->file = -1; /* the response closes it */
     return response;
 }
@@ -49,8 +50,10 @@ static struct MHD_Response *response_of(Exchange *exchange) {
 static enum MHD_Result send_reply(Visit *visit, struct MHD_Connection *connection) {
     Exchange *exchange = &visit->exchange;
     const Options *headers = &exchange->reply_headers;
-    struct MHD_Response *response = response_of(exchange);
+    uint64_t size;
+    struct MHD_Response *response = response_of(exchange, &size);
     if (!response) return MHD_NO;
+    visit->deadline = clock_nanoseconds() + visit->patience + size * NANOS_PER_BYTE;
     for (const Option *header = headers->items; header != headers->items + headers->count; header++)
         mhd.MHD_add_response_header(response, header->key, header->value.bytes);
     for (size_t i = 0; i < COUNT_OF(USUAL_HEADERS); i++)

@@ -1,5 +1,5 @@
 /* A connection, and the request that is under way on it. Only its own thread touches it, but for
- * the deadline. */
+ * what is atomic. */
 #pragma once
 
 #include "console/clerks.h"
@@ -15,9 +15,9 @@ struct Visit {
     int socket;
     char address[INET6_ADDRSTRLEN];
     uint64_t patience;         /* nanoseconds */
-    _Atomic uint64_t deadline; /* by which the client must have sent more; 0 while it is our turn */
+    _Atomic uint64_t deadline; /* by which the client must be done; 0 while it is our turn */
     Exchange exchange;
-    uint64_t started; /* 0 until the head has come */
+    _Atomic uint64_t started; /* 0 until the head has come */
     int upload;
 };
 

@@ -33,9 +33,13 @@ Status folder_make_all(const char *path, Error *error) {
     return OK;
 }
 
-Status folder_make_private(const char *path, Error *error) {
-    TRY(folder_make_all(path, error));
-    return chmod(path, 0700) == 0 ? OK : FAIL_ERRNO(error, "cannot make %s private", path);
+Status file_make_private(const char *path, Error *error) {
+    const mode_t others = S_IRWXG | S_IRWXO;
+    struct stat about;
+    if (stat(path, &about) == 0 &&
+        (!(about.st_mode & others) || chmod(path, about.st_mode & S_IRWXU) == 0))
+        return OK;
+    return FAIL_ERRNO(error, "cannot make %s private", path);
 }
 
 uint64_t file_stamp(const char *path) {

@@ -9,7 +9,7 @@ API bool folder_list(const char *path, Options *names);
 API const char *folder_resolve(const char *path, Arena *arena);
 /* With those above it that are missing. */
 API Status folder_make_all(const char *path, Error *error);
-/* The same, and only its owner may enter it. */
-API Status folder_make_private(const char *path, Error *error);
+/* Takes away every right but the owner's, from a file or a folder. */
+API Status file_make_private(const char *path, Error *error);
 /* A number that changes when the file is written or replaced; 0 if nothing is there. */
 API uint64_t file_stamp(const char *path);

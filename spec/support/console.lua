@@ -91,6 +91,23 @@ function Console:sql(sql, ...)
   return rows
 end
 
+-- Sends these very bytes, and gives what came back before the console hung up. See console_wire.py.
+function Console:wire(bytes, manner)
+  local path = self.process.folder .. "/wire"
+  local file = assert(io.open(path, "wb"))
+  assert(file:write(bytes))
+  file:close()
+  local script = sandbox.quote(sandbox.ROOT .. "/spec/support/console_wire.py")
+  return server.run(("python3 -S %s %d %s <%s"):format(script, self.port, manner or "whole", sandbox.quote(path)))
+end
+
+-- Runs another `djlua` with the same home. Gives its output, and whether it succeeded.
+function Console:command(...)
+  local words = { "env", "-C", self.folder, "DJLUA_HOME=" .. self.home, sandbox.PROGRAM, ... }
+  for i, word in ipairs(words) do words[i] = sandbox.quote(word) end
+  return server.shell(table.concat(words, " "))
+end
+
 function Console:log() return self.process:log() end
 
 -- Gives its exit status.

@@ -2,7 +2,6 @@
 local ffi = require "ffi"
 local C = require "djlua.c"
 local refuse = require "djlua.console.refuse"
-local sealing = require "djlua.console.sealing"
 
 local app = {}
 
@@ -17,8 +16,7 @@ local TYPES = {
   txt = "text/plain",
 }
 
--- The nonce is for the styles that the code editor makes. No script has one.
-local POLICY = "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-%s'; img-src 'self' data:; "
+local POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
   .. "font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 local WITHOUT_APP = [[
@@ -44,9 +42,8 @@ function app.is_built() return index ~= nil end
 ---@return djlua.Reply
 local function page(request)
   if not index then return { status = 200, type = "text/plain", text = WITHOUT_APP } end
-  local nonce = sealing.random(16)
-  request.reply_headers["Content-Security-Policy"] = POLICY:format(nonce)
-  return { status = 200, type = "text/html", text = (ffi.string(index.bytes, index.size):gsub("__CSP_NONCE__", nonce)) }
+  request.reply_headers["Content-Security-Policy"] = POLICY
+  return { status = 200, type = "text/html", text = ffi.string(index.bytes, index.size) }
 end
 
 ---@param request djlua.Request

@@ -39,10 +39,8 @@ function reply.of_result(route, result)
   if types then return tables.merge({ status = route.status, type = types[1] or types }, result) end
   if not route.reply then return { status = route.status } end
   local text = as_utf8(write(route.reply, result))
-  if settings.get().checks_replies then
-    local fits, problem = pcall(read.json, route.reply, text)
-    if not fits then fault.fail("the reply does not fit its type: %s", tostring(problem)) end
-  end
+  local flaw = settings.get().checks_replies and read.flaw_of_reply(route.reply, text)
+  if flaw then fault.fail("the reply does not fit its type: %s", flaw) end
   return { status = route.status, type = "application/json", text = text }
 end
 

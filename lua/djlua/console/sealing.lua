@@ -47,7 +47,9 @@ local function key_path() return store.folder() .. "/secret.key" end
 
 ---Makes the key if there is none. The server does that as it starts, while it alone has the home.
 function sealing.prepare()
-  if not disk.resolve(key_path()) then disk.write(key_path(), VERSION .. sealing.random(C.SEAL_KEY_SIZE) .. "\n") end
+  if disk.resolve(key_path()) then return end
+  disk.write(key_path(), VERSION .. sealing.random(C.SEAL_KEY_SIZE) .. "\n")
+  fault.call(nil, C.file_make_private, key_path())
 end
 
 ---@return string

@@ -23,7 +23,8 @@ function store.now() return tonumber(C.clock_wall_milliseconds()) / 1000 end
 function store.folder(name)
   local root = (machine.home() or fault.fail "set DJLUA_HOME or HOME, so that the console can keep its data")
     .. "/console"
-  fault.call(nil, C.folder_make_private, root)
+  fault.call(nil, C.folder_make_all, root)
+  fault.call(nil, C.file_make_private, root)
   if not name then return root end
   fault.call(nil, C.folder_make_all, root .. "/" .. name)
   return root .. "/" .. name
@@ -41,6 +42,7 @@ end
 ---@return djlua.Sqlite
 local function open()
   local db, tables = Sqlite.open(store.folder() .. "/console.db", { writes = true, wait = WAIT }), schema()
+  fault.call(nil, C.file_make_private, db.path)
   if db:version(tables) < #tables.migrations then db:change(tables, function() end) end
   -- What a user was told is saved must outlast a power cut, and a replaced secret must not linger.
   db:script "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 1000; PRAGMA secure_delete = ON"

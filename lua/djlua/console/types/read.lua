@@ -11,6 +11,8 @@ local read = {}
 local DEEPEST, LARGEST_INTEGER = 64, 2 ^ 53 - 1
 local ARRAY = getmetatable(json.array {})
 
+local is_reply = false -- which may hold whatever a cell does
+
 ---@param path string
 ---@param format string
 ---@return any
@@ -43,7 +45,7 @@ end
 ---@return string
 local function text_of(value, path)
   if type(value) ~= "string" then wrong(path, "must be text") end
-  if value:find("\0", 1, true) then wrong(path, "must not hold a NUL character") end
+  if not is_reply and value:find("\0", 1, true) then wrong(path, "must not hold a NUL character") end
   if not C.utf8_valid(ffi.new("Text", value, #value)) then wrong(path, "must be UTF-8") end
   return value
 end
@@ -61,7 +63,7 @@ local KINDS = {}
 ---@param depth integer
 ---@return any
 local function take(shape, value, path, depth)
-  if depth > DEEPEST then wrong(path:match "^[^.[]*", "is nested more than %d deep", DEEPEST) end
+  if depth > DEEPEST and not is_reply then wrong(path:match "^[^.[]*", "is nested more than %d deep", DEEPEST) end
   if shape.is_nullable and rawequal(value, json.null) then return value end
   return KINDS[shape.kind](shape, value, path, depth + 1)
 end
@@ -170,6 +172,16 @@ function read.json(shape, text)
   local value, reason = require("djlua.std.json").decode(text)
   if reason then refuse(400, "bad_json", ("The body is not JSON: %s."):format(reason)) end
   return take(shape, value, "", 0)
+end
+
+---@param shape djlua.ApiType
+---@param text string
+---@return string? # How it does not fit.
+function read.flaw_of_reply(shape, text)
+  is_reply = true
+  local fits, problem = pcall(take, shape, require("djlua.std.json").decode(text, { inexact = true }), "", 0)
+  is_reply = false
+  return not fits and tostring(problem) or nil
 end
 
 local FLAGS = { ["true"] = true, ["false"] = false }
