@@ -28,13 +28,19 @@ describe("djlua serve", function()
 
   it("serves the app that it carries, or says how to get it", function()
     local page = console.stranger:get "/"
-    assert.equal(page.text, console.stranger:get("/jobs/7/runs?x=1").text)
-    assert.equal(page.text, console.stranger:get("/../console/secret.key").text)
+    local function without_nonce(reply)
+      return (reply.text:gsub(reply.headers["content-security-policy"]:match "nonce%-(%x+)" or "^$", "__CSP_NONCE__"))
+    end
+    assert.equal(without_nonce(page), without_nonce(console.stranger:get "/jobs/7/runs?x=1"))
+    assert.equal(without_nonce(page), without_nonce(console.stranger:get "/../console/secret.key"))
     if not require("djlua.console.app").is_built() then return assert.matches("Install Node.js", page.text) end
     assert.equal("text/html; charset=utf-8", page.headers["content-type"])
+    local built = sandbox.PROGRAM:gsub("djlua$", "console-app")
+    assert.equal(sandbox.read(built .. "/index.html"), without_nonce(page))
+    assert.not_equal(page.text, console.stranger:get("/").text)
     local path = page.text:match 'src="(/assets/[^"]+%.js)"'
     local plain, packed = console.stranger:get(path), console:client({ curl = { "--compressed" } }):get(path)
-    assert.equal(sandbox.read(sandbox.PROGRAM:gsub("djlua$", "console-app") .. path), plain.text)
+    assert.equal(sandbox.read(built .. path), plain.text)
     assert.equal("text/javascript; charset=utf-8", plain.headers["content-type"])
     assert.matches("immutable", plain.headers["cache-control"])
     assert.equal("gzip", packed.headers["content-encoding"])

@@ -12,7 +12,8 @@
 enum {
     /* Hanging up on a body can cost the client our reply, so a short one is read and dropped. */
     LONGEST_DROPPED = 1 << 16,
-    /* What a byte of a body or a reply adds to the deadline: about 8 KB a second keeps a client ahead. */
+    /* What a byte of a body or a reply adds to the deadline: about 8 KB a second keeps a client
+       ahead. */
     NANOS_PER_BYTE = 120000,
 };
 

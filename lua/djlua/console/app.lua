@@ -2,6 +2,7 @@
 local ffi = require "ffi"
 local C = require "djlua.c"
 local refuse = require "djlua.console.refuse"
+local sealing = require "djlua.console.sealing"
 
 local app = {}
 
@@ -16,7 +17,8 @@ local TYPES = {
   txt = "text/plain",
 }
 
-local POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+-- The nonce is for the styles that the code editor makes. No script has one.
+local POLICY = "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-%s'; img-src 'self' data:; "
   .. "font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 local WITHOUT_APP = [[
@@ -42,8 +44,9 @@ function app.is_built() return index ~= nil end
 ---@return djlua.Reply
 local function page(request)
   if not index then return { status = 200, type = "text/plain", text = WITHOUT_APP } end
-  request.reply_headers["Content-Security-Policy"] = POLICY
-  return { status = 200, type = "text/html", text = ffi.string(index.bytes, index.size) }
+  local nonce = sealing.random(16)
+  request.reply_headers["Content-Security-Policy"] = POLICY:format(nonce)
+  return { status = 200, type = "text/html", text = (ffi.string(index.bytes, index.size):gsub("__CSP_NONCE__", nonce)) }
 end
 
 ---@param request djlua.Request

@@ -3,12 +3,14 @@ local ffi = require "ffi"
 local C = require "djlua.c"
 local json = require "djlua.json"
 local refuse = require "djlua.console.refuse"
+local repeated_key = require "djlua.console.types.repeated_key"
 local spelling = require "djlua.spelling"
 local tables = require "djlua.tables"
+local terminal = require "djlua.show.terminal"
 
 local read = {}
 
-local DEEPEST, LARGEST_INTEGER = 64, 2 ^ 53 - 1
+local DEEPEST, LARGEST_INTEGER, LONGEST_KEY_SHOWN = 64, 2 ^ 53 - 1, 100
 local ARRAY = getmetatable(json.array {})
 
 local is_reply = false -- which may hold whatever a cell does
@@ -137,7 +139,7 @@ function KINDS.object(shape, value, path, depth)
   if not tables.is_plain(value) then wrong(path, "must be an object") end
   for _, key in ipairs(tables.names(value)) do
     if not shape.fields[text_of(key, path)] then
-      local shown = require("djlua.show.terminal").cut(key, 100)
+      local shown = terminal.cut(key, LONGEST_KEY_SHOWN)
       wrong(below(path, shown), "is not known%s", spelling.hint(shown, shape.keys))
     end
   end
@@ -171,6 +173,10 @@ function read.json(shape, text)
   if not C.utf8_valid(ffi.new("Text", text, #text)) then refuse(400, "bad_json", "The body is not UTF-8.") end
   local value, reason = require("djlua.std.json").decode(text)
   if reason then refuse(400, "bad_json", ("The body is not JSON: %s."):format(reason)) end
+  local key = repeated_key(text)
+  if key then
+    refuse(400, "bad_json", ('An object has the key "%s" twice.'):format(terminal.cut(key, LONGEST_KEY_SHOWN)))
+  end
   return take(shape, value, "", 0)
 end
 
