@@ -1,5 +1,6 @@
 #include "connectors/file_list.h"
 
+#include "connectors/confinement.h"
 #include "connectors/file_exclusions.h"
 #include "connectors/file_held.h"
 #include "connectors/file_remote.h"
@@ -160,6 +161,7 @@ static size_t root_length(const char *place, const char *path) {
 Status file_list_find(FileList *list, const char *place, const Options *options, Error *error) {
     TRY((storage_url_is_remote(place) ? remote_list_find : list_find_here)(list, place, options,
                                                                            error));
+    for (size_t i = 0; i < list->count; i++) TRY(confinement_check(options, list->paths[i], error));
     list->root_length = root_length(place, list->paths[0]);
     if (!list->is_set) return OK;
     tree_leave_out_targets(list, options);

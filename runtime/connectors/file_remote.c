@@ -109,7 +109,7 @@ Status remote_list_find(FileList *list, const char *url, const Options *options,
 bool remote_has_prefix(const FileList *list, const char *url) {
     Listing found = {0};
     storage_list(list->storage, path_in(url), NULL, true, &found, &(Error){0});
-    bool has = found.count || found.folders;
+    bool has = found.count || found.folders.count;
     listing_free(&found);
     return has;
 }

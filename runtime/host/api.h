@@ -1,11 +1,14 @@
 /* All that Lua sees of C. The build preprocesses this header into the text for ffi.cdef, and the
  * functions that it reaches and that are marked API are the program's exports. */
 
+#include "connectors/confinement.h"
 #include "connectors/connector.h"
 #include "connectors/draft.h"
 #include "connectors/file_target.h"
 #include "connectors/http.h"
+#include "connectors/kafka/topics.h"
 #include "connectors/lake/splicing.h"
+#include "connectors/redis/hashes.h"
 #include "connectors/rolling/name.h"
 #include "connectors/smtp.h"
 #include "connectors/storage/storage.h"

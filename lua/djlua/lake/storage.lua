@@ -111,15 +111,21 @@ function Storage:check_commits() fault.call(nil, C.storage_check_commits, self.h
 ---@param after? string Only paths that sort after this one.
 ---@param is_shallow? boolean Only those with no slash after the prefix.
 ---@return djlua.StoredFile[]
+---@return string[] folders That a shallow listing passed over, each ending in a slash.
 function Storage:list(prefix, after, is_shallow)
-  return Scope.within(function(scope)
+  local folders = {}
+  local found = Scope.within(function(scope)
     local files, listing = {}, scope:hold(ffi.new "Listing" --[[@as any]], C.listing_free)
     fault.call(nil, C.storage_list, self.handle, checked(prefix), after, is_shallow == true, listing)
     for i = 0, tonumber(listing.count) - 1 do
       files[i + 1] = stored_file(ffi.string(listing.files[i].path), listing.files[i])
     end
+    for i = 1, listing.folders.count do
+      folders[i] = ffi.string(listing.folders.items[i - 1].key)
+    end
     return files
   end)
+  return found, folders
 end
 
 ---A file that is absent is no failure.

@@ -2,6 +2,7 @@
 local Snapshot = require "djlua.lake.snapshot"
 local Storage = require "djlua.lake.storage"
 local actions = require "djlua.lake.actions"
+local confinement = require "djlua.plan.confinement"
 local fault = require "djlua.fault"
 local folders = require "djlua.lake.folders"
 local log = require "djlua.lake.log"
@@ -93,11 +94,20 @@ function Table:storage_at(url)
   return self.others[url]
 end
 
+---A log can name any file, and a data source of the console gives only those under its folder.
+---@private
+---@param path string As the log has it.
+function Table:confine(path)
+  if Storage.is_remote(path) then fault.fail("%s has a file outside the data source's folder: %s", self.label, path) end
+  confinement.check(self.options, path:find "^/" and path or self.storage:url(path))
+end
+
 ---@param file { path: string } An add, a remove or a cdc action.
 ---@return djlua.Storage
 ---@return string path Within that storage.
 function Table:locate(file)
   local path, scheme = actions.key(file.path), file.path:match "^(%a[%w+.-]*):/"
+  if self.options[".within"] then self:confine(path) end
   local root, rest = path:match "^(s3://[^/]+)/(.*)"
   if root then return self:storage_at(root), rest end
   if path:find "^/" then return self:storage_at "/", (path:gsub("^/+", "")) end

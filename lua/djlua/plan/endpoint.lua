@@ -171,7 +171,8 @@ function Endpoint.parse(spec, params, where, origin)
   if type(given[1]) ~= "string" or given[1] == "" or given[1]:find "%z" or table.maxn(given) > 1 then
     fault.misuse(where, 'must be one path or URL, as in "a.csv" or { "a.csv", encoding = "gbk" }')
   end
-  local found = read_address(given, function(text) return params:substitute(text, where) end, where)
+  local read = given.grant and require("djlua.console.datasources.grant").address or read_address
+  local found = read(given, function(text) return params:substitute(text, where) end, where)
   local scheme, place, options = found.scheme, found.place, found.options
   local query = CONNECTORS[scheme] and scheme ~= "file" and options.sql
   for name, value in pairs(options) do
@@ -183,6 +184,7 @@ function Endpoint.parse(spec, params, where, origin)
     local bound, values = sql.bind(query, scheme, params, where)
     options.sql, options.values = bound, values[1] and values
   end
+  options = found.literal and tables.merge(options, found.literal) or options
   if not CONNECTORS[scheme] then
     return LuaEndpoint.new(pack_url.order(scheme, place, options, where), origin, params, where)
   end

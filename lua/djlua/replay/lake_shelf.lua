@@ -16,7 +16,7 @@ local lake_shelf = {}
 ---@return any
 local function within(endpoint, look)
   return Scope.within(
-    function(scope) return look(scope:hold(Table.open(endpoint.place, endpoint.options), Table.close)) end
+    function(scope) return look(scope:hold(Table.open(endpoint.place, endpoint:connector_options()), Table.close)) end
   )
 end
 

@@ -74,7 +74,7 @@ Status client_open(Client *client, const char *topic, const Options *options, Ro
                        .label = options_string(options, ".label", topic),
                        .options = options,
                        .role = role};
-    TRY(check_address(topic, options, error));
+    if (topic) TRY(check_address(topic, options, error));
     TRY(read_patience(client, error));
     TRY(library_load(&rd_library, error));
     rd_kafka_conf_t *conf = rd.rd_kafka_conf_new();
@@ -85,6 +85,7 @@ Status client_open(Client *client, const char *topic, const Options *options, Ro
         settings_hide_secrets(options, error->message);
         return status;
     }
+    if (!topic) return OK;
     client->topic = rd.rd_kafka_topic_new(client->handle, topic, NULL);
     return client->topic ? OK : client_fail(client, rd.rd_kafka_last_error(), NULL, error);
 }
@@ -208,6 +209,20 @@ Status client_count_partitions(Client *client, int *count, Error *error) {
         TRY(client_wait(client, code, error));
     }
     client_recover(client);
+    return OK;
+}
+
+static KafkaCode ask_topics(Client *client, Options *names) {
+    const rd_kafka_metadata_t *answer;
+    KafkaCode code = rd.rd_kafka_metadata(client->handle, true, NULL, &answer, query_time(client));
+    if (count_miss(client, code)) return code;
+    for (int i = 0; i < answer->topic_cnt; i++) options_add(names, answer->topics[i].topic, "", 0);
+    rd.rd_kafka_metadata_destroy(answer);
+    return code;
+}
+
+Status client_list_topics(Client *client, Options *names, Error *error) {
+    for (KafkaCode code; (code = ask_topics(client, names));) TRY(client_wait(client, code, error));
     return OK;
 }
 

@@ -21,13 +21,15 @@ typedef struct {
 } Client;
 
 /* `prepare`, if there is one, sets callbacks, which are given the client as their opaque. Close the
- * client, which starts zeroed, even if this fails. */
+ * client, which starts zeroed, even if this fails. With no topic it can only list them. */
 Status client_open(Client *client, const char *topic, const Options *options, Role role,
                    void (*prepare)(rd_kafka_conf_t *conf), Error *error);
 void client_close(Client *client);
 
 /* Waits for a broker, and fails if it has no such topic. */
 Status client_count_partitions(Client *client, int *count, Error *error);
+/* Waits for a broker, and adds the name of each topic as a key. */
+Status client_list_topics(Client *client, Options *names, Error *error);
 
 /* Sets the offset of each to `bound`: RD_KAFKA_OFFSET_BEGINNING or RD_KAFKA_OFFSET_END. */
 KafkaCode client_find_bounds(Client *client, PartitionList *partitions, int64_t bound);

@@ -212,6 +212,8 @@ static Status connect(const char *place, const Options *options, bool writes, Da
     *database = &self->base;
     TRY(open_file(self, place, error));
     self->base.most_values = (size_t)sqlite3_limit(self->handle, SQLITE_LIMIT_VARIABLE_NUMBER, -1);
+    /* A query reaches this file alone. VACUUM INTO attaches too. */
+    sqlite3_limit(self->handle, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_busy_handler(self->handle, wait_for_lock, self);
     /* EXTRA also syncs the removal of a rollback journal, which is what commits. */
     const char *setup = writes ? "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON"

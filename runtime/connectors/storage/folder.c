@@ -128,8 +128,9 @@ static Status walk_entry(Walk *walk, int folder, const struct dirent *entry, Err
     if (is_folder) {
         buffer_printf(&walk->path, "/");
         if (!list_wants_folder(walk->query, walk->path.bytes)) return OK;
-        walk->listing->folders += walk->query->is_shallow;
-        return walk->query->is_shallow ? OK : walk_folder(walk, folder, name, error);
+        if (!walk->query->is_shallow) return walk_folder(walk, folder, name, error);
+        options_add(&walk->listing->folders, walk->path.bytes, "", 0);
+        return OK;
     }
     if (!list_wants_file(walk->query, walk->path.bytes)) return OK;
     if (fstatat(folder, name, &about, 0) != 0)

@@ -21,6 +21,7 @@ void listing_add(Listing *listing, StoredFile file) {
 
 void listing_free(Listing *listing) {
     memory_free(listing->files);
+    options_free(&listing->folders);
     arena_free(&listing->arena);
     *listing = (Listing){0};
 }

@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     StoredFile *files; /* sorted by the bytes of their paths */
     size_t count;
-    size_t folders; /* that a shallow listing passed over */
+    Options folders; /* its keys are those that a shallow listing passed over, ending in a slash */
     Arena arena;
 } Listing;
 

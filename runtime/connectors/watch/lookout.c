@@ -1,5 +1,6 @@
 #include "connectors/watch/lookout.h"
 
+#include "connectors/confinement.h"
 #include "connectors/file_list.h"
 #include "core/clock.h"
 #include "core/memory.h"
@@ -136,6 +137,10 @@ static void consider(Lookout *self, const Lookout *last, const char *path, const
         return;
     }
     if (!facts.is_regular || exclusions_have(exclusions, path, facts.file)) return;
+    if (confinement_check(self->options, path, &self->trouble) != OK) {
+        self->is_whole = false;
+        return;
+    }
     facts_name(&facts, self->here, path);
     const Sighting *before = lookout_find(last, facts.keys[BY_PATH]);
     Sighting *file = &self->files[self->count++];

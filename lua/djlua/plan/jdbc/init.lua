@@ -98,6 +98,7 @@ function Jdbc.is_url(url) return url:lower():find "^jdbc:" ~= nil end
 ---@field hosts string?
 ---@field options table<string, any>
 ---@field implied table<string, any>?
+---@field literal table<string, any>? Further options, in which `${name}` is no parameter.
 
 ---@param url string
 ---@param given table<string, any> The options beside it.

@@ -35,7 +35,11 @@ static bool read_time(const char *text, int64_t *milliseconds) {
 static Status take_page(const Options *page, const char *root, const ListQuery *query,
                         Listing *listing, Arena *arena, Error *error) {
     bool is_escaped = options_is(page, "EncodingType", "url");
-    listing->folders += (size_t)options_count(page, "CommonPrefixes/Prefix");
+    for (const Option *each = NULL; (each = options_next(page, "CommonPrefixes/Prefix", each));) {
+        Text name = text_of(is_escaped ? unescape(each->value, arena) : each->value.bytes);
+        if (text_starts_with(name, root))
+            options_add(&listing->folders, name.bytes + strlen(root), "", 0);
+    }
     const Option *key = NULL, *size = NULL, *time = NULL;
     while ((key = options_next(page, "Contents/Key", key))) {
         size = options_next(page, "Contents/Size", size);

@@ -18,8 +18,8 @@ static void take_entry(Walk *walk, const char *folder, const HdfsStatus *entry, 
     if (entry->is_file) {
         if (list_wants_file(walk->query, file.path)) listing_add(walk->listing, file);
     } else if (list_wants_folder(walk->query, file.path)) {
-        if (walk->query->is_shallow) walk->listing->folders++;
-        else options_add(&walk->folders, file.path, "", 0);
+        options_add(walk->query->is_shallow ? &walk->listing->folders : &walk->folders, file.path,
+                    "", 0);
     }
 }
 

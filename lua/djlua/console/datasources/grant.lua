@@ -1,0 +1,83 @@
+-- A data source as a job's endpoint carries it: all that is needed to reach it, and to keep the job within it.
+--
+-- It is the option `grant` of the endpoint, so each process and each Lua state that parses the endpoint applies it,
+-- after the parameters are known. It is written in hexadecimal, so that nothing in a password can be taken for a
+-- parameter. That hides nothing: a grant is as secret as its password.
+local C = require "djlua.c"
+local confinement = require "djlua.plan.confinement"
+local fault = require "djlua.fault"
+local json = require "djlua.std.json"
+local kinds = require "djlua.console.datasources.kinds"
+local option = require "djlua.console.managing.option"
+local paths = require "djlua.console.datasources.paths"
+local tables = require "djlua.tables"
+
+local grant = {}
+
+---@class djlua.Grant
+---@field name string
+---@field kind string
+---@field purpose "read"|"write"
+---@field settings table<string, any> With the secrets.
+---@field home string djlua's.
+
+---@param terms djlua.Grant
+---@param options table<string, any> The job's.
+---@return table # An endpoint of a JSON job.
+function grant.endpoint(terms, options)
+  local spelled = json.encode(terms):gsub(".", function(byte) return ("%02x"):format(byte:byte()) end)
+  return tables.merge(options, { url = "datasource:" .. terms.name, grant = spelled })
+end
+
+---@param spelled any
+---@param where string
+---@return djlua.Grant
+local function read(spelled, where)
+  local text = tostring(spelled):gsub("%x%x", function(hex) return string.char(tonumber(hex, 16)) end)
+  local terms = json.decode(text)
+  if type(terms) ~= "table" or not tables.find(kinds.NAMES, terms.kind) then fault.misuse(where, 'no option "grant"') end
+  return terms
+end
+
+---@param terms djlua.Grant
+---@param place string
+---@param folder string
+---@return table<string, string> options
+local function confined(terms, place, folder)
+  local limits = confinement.to(folder, terms.home)
+  confinement.check(limits, place)
+  if C.process_is_special_file(place) then fault.fail("%s is a pipe or a device", place) end
+  if terms.purpose == "write" and paths.is_under(limits[".not_within"], confinement.to(place, "/")[".within"]) then
+    fault.fail("%s holds djlua's own files", place)
+  end
+  return limits
+end
+
+---For djlua.plan.endpoint.
+---@param given table The endpoint, as a script has it.
+---@param fill fun(text: string): string Puts parameters in.
+---@param where string
+---@return djlua.Address
+function grant.address(given, fill, where)
+  local terms = read(given.grant, where)
+  local kind, options, subject = kinds.get(terms.kind), {}, nil
+  for _, declared in ipairs(kinds.options(kind, terms.purpose) or {}) do
+    local name, value = declared[1], given[declared[1]]
+    local filled = option.has_parameter(value) and name ~= "sql" and fill(value)
+    local problem = filled and option.fault(declared, filled)
+    if declared.browse and value ~= nil then
+      subject = filled or tostring(value)
+      local refusal = subject == "" and "is empty" or kind.admit(terms.settings, subject, terms.purpose == "write")
+      problem = problem or refusal and ("%s %s"):format(name, refusal)
+    else
+      options[name] = value
+    end
+    if problem then fault.misuse(where, "data source %s: %s", terms.name, problem) end
+  end
+  local found = kind.locate(terms.settings, subject)
+  found.literal, found.options = found.options, options
+  found.implied = kind.folder and confined(terms, found.place, kind.folder(terms.settings))
+  return found
+end
+
+return grant
