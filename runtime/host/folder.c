@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,6 +41,12 @@ Status file_make_private(const char *path, Error *error) {
         (!(about.st_mode & others) || chmod(path, about.st_mode & S_IRWXU) == 0))
         return OK;
     return FAIL_ERRNO(error, "cannot make %s private", path);
+}
+
+Status folder_exchange(const char *from, const char *to, Error *error) {
+    if (rename(from, to) == 0 || renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0)
+        return OK;
+    return FAIL_ERRNO(error, "cannot put %s in place", to);
 }
 
 uint64_t file_stamp(const char *path) {

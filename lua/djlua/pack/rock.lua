@@ -1,4 +1,4 @@
--- Has LuaRocks make a rock of a pack.
+-- Has LuaRocks make a rock of a pack, or install one.
 local disk = require "djlua.pack.disk"
 local fault = require "djlua.fault"
 
@@ -16,9 +16,27 @@ tree=$(mktemp -d) &&
 echo $?
 rm -rf "$tree"]]
 
+local INSTALL = [[
+exec 2>&1
+command -v luarocks >/dev/null || { echo 127; exit; }
+luarocks --lua-version 5.1 --tree %s install --deps-mode none %s && find %s ! -type l -exec sync {} +
+echo $?]]
+
 ---@param word string
 ---@return string
 local function quoted(word) return "'" .. word:gsub("'", [['\'']]) .. "'" end
+
+---@param script string It prints its status last.
+---@param doing string
+---@return string output
+---@return boolean succeeded
+local function run(script, doing)
+  local pipe = assert(io.popen(script))
+  local output, status = pipe:read("*a"):match "^%s*(.-)%s*(%d*)\n?$"
+  pipe:close()
+  if status == NOT_FOUND then fault.fail("%s a rock needs LuaRocks: install it, or add it to PATH", doing) end
+  return output, status == "0"
+end
 
 ---@param folder string
 ---@param name string
@@ -55,13 +73,18 @@ end
 ---@return string # The rock, in the working directory.
 function rock.build(of)
   local rockspec, top = find_rockspec(of)
-  local pipe = assert(io.popen(BUILD:format(quoted(top .. "/"), quoted(rockspec), quoted("djlua-rules-" .. of.name))))
-  local output, status = pipe:read("*a"):match "^%s*(.-)%s*(%d*)\n?$"
-  pipe:close()
-  if status == NOT_FOUND then fault.fail "building a rock needs LuaRocks: install it, or add it to PATH" end
+  local output, succeeded = run(BUILD:format(quoted(top .. "/"), quoted(rockspec), quoted("djlua-rules-" .. of.name)), "building")
   local name = output:match "Packed: [^\n]-([^/\n]+%.rock)"
-  if status ~= "0" or not name then fault.fail("LuaRocks could not build %s:\n%s", rockspec, output) end
+  if not succeeded or not name then fault.fail("LuaRocks could not build %s:\n%s", rockspec, output) end
   return name
+end
+
+---Without the rocks that it depends on, and so without the network.
+---@param path string
+---@param tree string
+function rock.install(path, tree)
+  local output, succeeded = run(INSTALL:format(quoted(tree), quoted(path), quoted(tree)), "installing")
+  if not succeeded then fault.fail("LuaRocks could not install it: %s", output) end
 end
 
 return rock

@@ -53,14 +53,11 @@ local function test_rule(of, maker, fail)
   return passed
 end
 
----Prints each failure, and raises if there was one.
 ---@param of djlua.Pack From a folder, or built in.
-function test.run(of)
-  local failed, passed, counts = 0, 0, { rule = 0, check = 0 }
-  local function fail(failure)
-    failed = failed + 1
-    terminal.say(failure)
-  end
+---@param fail fun(failure: string)
+---@return string tally Of what passed.
+function test.judge(of, fail)
+  local passed, counts = 0, { rule = 0, check = 0 }
   for _, failures in ipairs { of.problems, unlisted(of) } do
     for _, failure in ipairs(failures) do
       fail(failure)
@@ -74,7 +71,17 @@ function test.run(of)
   end
   local tested = { (counts.rule > 0 or counts.check == 0) and figures.of(counts.rule, "rule") or nil }
   tested[#tested + 1] = counts.check > 0 and figures.of(counts.check, "check") or nil
-  local tally = ("%s of %s passed"):format(figures.of(passed, "example"), table.concat(tested, " and "))
+  return ("%s of %s passed"):format(figures.of(passed, "example"), table.concat(tested, " and "))
+end
+
+---Prints each failure, and raises if there was one.
+---@param of djlua.Pack From a folder, or built in.
+function test.run(of)
+  local failed = 0
+  local tally = test.judge(of, function(failure)
+    failed = failed + 1
+    terminal.say(failure)
+  end)
   if failed > 0 then fault.fail("%s: %s; %s", of.name, figures.of(failed, "failure"), tally) end
   terminal.print(of.name .. ": " .. tally)
 end

@@ -49,7 +49,7 @@ function keeping.shown(db, row, for_admin)
     can_read = kind.read ~= nil,
     can_write = kind.write ~= nil and row.read_only == 0,
     takes_dictionaries = publishing.can_go_to(row),
-    jobs = register:users(row.name),
+    jobs = register:users(db, row.name),
     dictionaries = publishing.names_at(db, row),
     revision = row.revision,
     updated_at = row.updated_at,
@@ -80,7 +80,7 @@ local function columns_of(name, draft, row)
   local before = row or { description = "", read_only = false, allows_sql = false }
   local columns = form.columns(filled_in(name, draft, row))
   for _, key in ipairs { "description", "read_only", "allows_sql" } do
-    columns[key] = draft[key] == nil and before[key] or draft[key] or false
+    columns[key] = tables.merge(before, draft)[key]
   end
   return columns
 end

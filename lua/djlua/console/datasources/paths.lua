@@ -19,6 +19,7 @@ function paths.fault(path, is_target)
   if path == "." and not is_target then return nil end
   if path:find "^/" then return "must be relative to the data source's folder, and so cannot start with /" end
   if path:find "[%c\\]" then return "cannot have a backslash or a control character" end
+  if is_target and (path:find "%.lua/*$" or path:find "%.so/*$") then return "cannot name a file of code" end
   for part in path:gmatch "[^/]+" do
     if part:find "^%." then return "must stay within the data source's folder: no part of it can start with a dot" end
     if RESERVED[part] then return ("cannot enter %s"):format(part) end

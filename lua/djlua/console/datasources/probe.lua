@@ -46,7 +46,7 @@ function Probe:endpoint(subject) return self:open({ wait = WAIT }, subject) end
 ---@param subject string
 ---@return boolean # Whether a job could name it.
 function Probe:admits(subject)
-  if not C.utf8_valid_string(subject) or self.kind.admit(self.settings, subject, false) then return false end
+  if not C.unicode_is_valid(subject, #subject) or self.kind.admit(self.settings, subject, false) then return false end
   return not self.limits or (pcall(confinement.check, self.limits, self.kind.locate(self.settings, subject).place))
 end
 

@@ -1,4 +1,5 @@
 -- A table of things that jobs use by name: data sources, dictionaries or channels.
+local json = require "djlua.json"
 local refuse = require "djlua.console.refuse"
 local spelling = require "djlua.spelling"
 local store = require "djlua.console.store"
@@ -76,22 +77,23 @@ end
 ---Makes the next revision.
 ---@param db djlua.Sqlite
 ---@param row any
----@param columns table<string, djlua.SqlValue>
+---@param columns table<string, any> With json.null for NULL.
 ---@return any row
 function Register:change(db, row, columns)
   columns = tables.merge(columns, { revision = row.revision + 1, updated_at = store.now() })
   local names, values = tables.names(columns), {}
   for i, name in ipairs(names) do
-    values[i] = columns[name]
+    if columns[name] ~= json.null then values[i] = columns[name] end
   end
-  table.insert(values, row.id)
-  db:all(("UPDATE %s SET %s = ? WHERE id = ?"):format(self.table, table.concat(names, " = ?, ")), unpack(values))
+  local sql = ("UPDATE %s SET %s = ? WHERE id = %d"):format(self.table, table.concat(names, " = ?, "), row.id)
+  db:all(sql, unpack(values, 1, #names))
   return self:find(db, row.name)
 end
 
+---@param db djlua.Sqlite
 ---@param name string
 ---@return { id: integer, name: string }[]
-function Register:users(name) return require("djlua.console.jobs").using(self.what, name) end
+function Register:users(db, name) return require("djlua.console.jobs").users_of(db, self.what, name) end
 
 ---@param noun string
 ---@param users { name: string }[] Jobs.
@@ -107,7 +109,7 @@ end
 ---@param db djlua.Sqlite
 ---@param row any
 function Register:remove(db, row)
-  Register.refuse_if_used(self.noun, self:users(row.name))
+  Register.refuse_if_used(self.noun, self:users(db, row.name))
   db:all(("DELETE FROM %s WHERE id = ?"):format(self.table), row.id)
 end
 

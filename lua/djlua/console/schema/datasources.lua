@@ -10,6 +10,6 @@ CREATE TABLE datasources (
   sealed TEXT NOT NULL,       -- the same of the secrets, encrypted
   secret_names TEXT NOT NULL, -- a JSON list of those that are set
   revision INTEGER NOT NULL,
-  updated_at INTEGER NOT NULL
+  updated_at REAL NOT NULL
 );
 ]]
