@@ -73,7 +73,8 @@ end
 ---@return string # The rock, in the working directory.
 function rock.build(of)
   local rockspec, top = find_rockspec(of)
-  local output, succeeded = run(BUILD:format(quoted(top .. "/"), quoted(rockspec), quoted("djlua-rules-" .. of.name)), "building")
+  local output, succeeded =
+    run(BUILD:format(quoted(top .. "/"), quoted(rockspec), quoted("djlua-rules-" .. of.name)), "building")
   local name = output:match "Packed: [^\n]-([^/\n]+%.rock)"
   if not succeeded or not name then fault.fail("LuaRocks could not build %s:\n%s", rockspec, output) end
   return name

@@ -21,7 +21,8 @@ static Status scan(RedisClient *client, const char *glob, int most, Options *nam
     char cursor[CURSOR_SIZE] = "0";
     *is_whole = false;
     for (int pages = 0; pages < MOST_PAGES && names->count <= most && !*is_whole; pages++) {
-        const char *words[] = {"SCAN", cursor, "MATCH", glob, "COUNT", "2000", "TYPE", "hash", NULL};
+        const char *words[] = {"SCAN", cursor, "MATCH", glob, "COUNT",
+                               "2000", "TYPE", "hash",  NULL};
         redisReply *page;
         TRY(redis_client_ask(client, words, &page, error));
         bool is_page = take_page(page, cursor, names);

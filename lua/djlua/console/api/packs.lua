@@ -6,7 +6,10 @@ local PACK = T.named(
   "Pack",
   T.object {
     name = T.string(),
-    origin = T.enum({ "builtin", "console", "machine" }, { doc = "`machine` is a rock installed outside the console." }),
+    origin = T.enum(
+      { "builtin", "console", "machine" },
+      { doc = "`machine` is a rock installed outside the console." }
+    ),
     version = T.nullable(T.string()),
     installed_at = T.nullable(T.time()),
     installed_by = T.nullable(T.string()),

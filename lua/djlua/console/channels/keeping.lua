@@ -70,7 +70,8 @@ end
 ---@return table<string, djlua.SqlValue>
 local function columns_of(named, draft, row)
   local filled, all = filled_in(named.type, draft, row), tables.merge({ description = "" }, row or {}, draft)
-  local own = { host = ask("check", named, filled), description = all.description, is_default = all.is_default or false }
+  local own =
+    { host = ask("check", named, filled), description = all.description, is_default = all.is_default or false }
   return tables.merge(form.columns(filled), own)
 end
 
@@ -105,7 +106,9 @@ end
 ---@return { ok: boolean, message: string? }
 function keeping.test(db, draft)
   local row = draft.name and register:need(db, draft.name)
-  if row and draft.type and draft.type ~= row.type then refuse.invalid("type", "the type of a channel never changes") end
+  if row and draft.type and draft.type ~= row.type then
+    refuse.invalid("type", "the type of a channel never changes")
+  end
   local type = row and row.type or draft.type or refuse.invalid("type", "type is needed")
   local filled = row and not draft.settings and not draft.secrets and form.of_row(row) or filled_in(type, draft, row)
   return ask("send", { name = draft.name or type, type = type }, filled)

@@ -38,15 +38,23 @@ databases.STOP = {
 }
 
 ---@type djlua.FormOption
-databases.BATCH =
-  { "batch", "integer", en = { "Batch", "Rows at a time." }, zh = { "批大小", "每批的行数。" }, advanced = true }
+databases.BATCH = {
+  "batch",
+  "integer",
+  en = { "Batch", "Rows at a time." },
+  zh = { "批大小", "每批的行数。" },
+  advanced = true,
+}
 
 ---@type djlua.FormOption
 databases.SCHEMAS = {
   "schemas",
   "strings",
   en = { "Other schemas", "A job may name their tables as schema.table. Any other name with a dot is refused." },
-  zh = { "其他模式", "作业可用 schema.table 指定这些模式中的表，其余带点号的表名一律拒绝。" },
+  zh = {
+    "其他模式",
+    "任务可用 schema.table 指定这些模式中的表，其余带点号的表名一律拒绝。",
+  },
   harmless = true,
   advanced = true,
 }

@@ -158,7 +158,10 @@ files.WRITE = {
   {
     "path",
     "string",
-    en = { "Path", "The file, within the data source. It appears whole, in place of any other. It may hold ${bizDate}." },
+    en = {
+      "Path",
+      "The file, within the data source. It appears whole, in place of any other. It may hold ${bizDate}.",
+    },
     zh = { "路径", "数据源内的文件，完整写出后替换同名文件，可包含 ${bizDate}。" },
     required = true,
     browse = true,
@@ -182,7 +185,15 @@ files.WRITE = {
     advanced = true,
   },
   files.DELIMITER,
-  { "header", "boolean", en = { "Header" }, zh = { "写入表头" }, default = "true", formats = TABULAR, advanced = true },
+  {
+    "header",
+    "boolean",
+    en = { "Header" },
+    zh = { "写入表头" },
+    default = "true",
+    formats = TABULAR,
+    advanced = true,
+  },
   {
     "spreadsheet",
     "boolean",
@@ -192,7 +203,15 @@ files.WRITE = {
     formats = DELIMITED,
     advanced = true,
   },
-  { "sheet", "string", en = { "Sheet" }, zh = { "工作表" }, default = "Sheet1", formats = { "xlsx" }, advanced = true },
+  {
+    "sheet",
+    "string",
+    en = { "Sheet" },
+    zh = { "工作表" },
+    default = "Sheet1",
+    formats = { "xlsx" },
+    advanced = true,
+  },
   {
     "compression",
     "string",

@@ -35,7 +35,9 @@ end
 local function read(spelled, where)
   local text = tostring(spelled):gsub("%x%x", function(hex) return string.char(tonumber(hex, 16)) end)
   local terms = json.decode(text)
-  if type(terms) ~= "table" or not tables.find(kinds.NAMES, terms.kind) then fault.misuse(where, 'no option "grant"') end
+  if type(terms) ~= "table" or not tables.find(kinds.NAMES, terms.kind) then
+    fault.misuse(where, 'no option "grant"')
+  end
   return terms
 end
 

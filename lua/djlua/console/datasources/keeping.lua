@@ -123,7 +123,8 @@ end
 ---@return string? problem
 local function probe(row, filled, path)
   local input = { terms = datasources.terms(row, filled, "read"), path = path }
-  local listing, trouble = errand.try("djlua.console.datasources.probe", input, { call = "list", seconds = PROBE_SECONDS })
+  local listing, trouble =
+    errand.try("djlua.console.datasources.probe", input, { call = "list", seconds = PROBE_SECONDS })
   if listing then return listing end
   if trouble.code == "errand_busy" then refuse(trouble.status, trouble.code, trouble.message) end
   if trouble.code == "errand_timeout" then return nil, ("there was no answer in %d seconds"):format(PROBE_SECONDS) end
@@ -136,7 +137,9 @@ end
 ---@return { ok: boolean, message: string? }
 function keeping.test(db, draft)
   local row = draft.name and register:need(db, draft.name)
-  if row and draft.kind and draft.kind ~= row.kind then refuse.invalid("kind", "the kind of a data source never changes") end
+  if row and draft.kind and draft.kind ~= row.kind then
+    refuse.invalid("kind", "the kind of a data source never changes")
+  end
   local kind = row and row.kind or draft.kind or refuse.invalid("kind", "kind is needed")
   local filled = row and not draft.settings and not draft.secrets and form.of_row(row) or filled_in(kind, draft, row)
   local listing, problem = probe({ name = draft.name or kind, kind = kind }, filled, "")

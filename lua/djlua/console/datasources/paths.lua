@@ -67,7 +67,7 @@ paths.REMOTE_ROOT = {
   "root",
   "string",
   en = { "Folder", "Jobs can reach only what is under it." },
-  zh = { "目录", "作业只能访问该目录之下的内容。" },
+  zh = { "目录", "任务只能访问该目录之下的内容。" },
   harmless = true,
   fault = root_fault,
 }

@@ -81,7 +81,7 @@ function servers.prefix(en, zh)
     "prefix",
     "string",
     en = { "Name prefix", ("Jobs can use only the %s whose names start with this."):format(en) },
-    zh = { "名称前缀", ("作业只能使用名称以此开头的%s。"):format(zh) },
+    zh = { "名称前缀", ("任务只能使用名称以此开头的%s。"):format(zh) },
     harmless = true,
   }
 end

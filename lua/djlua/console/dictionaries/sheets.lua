@@ -27,7 +27,9 @@ local function columns_among(names, order)
   local code, value = order.code_column, order.value_column
   if #names == 2 and not code and not value then return names[1], names[2] end
   if #names < 2 then refuse(422, "two_columns", "The file needs two columns: the codes, and their values.") end
-  if code ~= value and tables.find(names, code) and tables.find(names, value) then return assert(code), assert(value) end
+  if code ~= value and tables.find(names, code) and tables.find(names, value) then
+    return assert(code), assert(value)
+  end
   local message = ("Say which columns have the codes and the values, among: %s."):format(table.concat(names, ", "))
   return refuse(422, "which_columns", message, { columns = names })
 end

@@ -31,7 +31,9 @@ end
 local function checked(declared, value)
   local name = declared[1]
   if value == "" or value == json.null or type(value) == "table" and next(value) == nil then return nil end
-  if not option.is_secret(declared) and holds_password(type(value) == "table" and json.encode(value) or tostring(value)) then
+  if
+    not option.is_secret(declared) and holds_password(type(value) == "table" and json.encode(value) or tostring(value))
+  then
     local message = ("%s seems to hold a login or a password: give those in their own fields"):format(name)
     refuse(422, "password_in_setting", message, { field = name })
   end

@@ -48,7 +48,8 @@ end
 ---@param show fun(row: any): table
 ---@return { items: table[], total: integer }
 function Register:page(db, query, show)
-  local items = db:all(("SELECT * FROM %s ORDER BY name LIMIT ? OFFSET ?"):format(self.table), query.limit, query.offset)
+  local items =
+    db:all(("SELECT * FROM %s ORDER BY name LIMIT ? OFFSET ?"):format(self.table), query.limit, query.offset)
   for i, row in ipairs(items) do
     items[i] = show(row)
   end

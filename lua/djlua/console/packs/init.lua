@@ -123,7 +123,9 @@ function packs.remove(request)
   scratch.within(store.folder "packs/v1", function(folder)
     store.transaction(function(db)
       local pack = packs.shown(db, name)
-      if pack.origin ~= "console" then refuse(409, "builtin_pack", "Only a pack that was installed here can be removed.") end
+      if pack.origin ~= "console" then
+        refuse(409, "builtin_pack", "Only a pack that was installed here can be removed.")
+      end
       Register.refuse_if_used("pack", pack.jobs)
       request:audit("pack.remove", name)
       fault.call(nil, C.folder_exchange, tree.of(name), folder .. "/tree")

@@ -67,7 +67,12 @@ local WRITE = {
     one_of = { "append", "upsert", "delete", "replace" },
     default = "append",
   },
-  { "key", "strings", en = { "Key", "The fields that identify a row." }, zh = { "键", "唯一确定一行的字段。" } },
+  {
+    "key",
+    "strings",
+    en = { "Key", "The fields that identify a row." },
+    zh = { "键", "唯一确定一行的字段。" },
+  },
   files.PARTITION,
   databases.ZONE,
   {
@@ -122,7 +127,9 @@ return {
   write = WRITE,
   check = function(settings) paths.refuse_home(settings, "root") end,
   admit = paths.admit,
-  locate = function(settings, path) return { scheme = "delta", place = paths.joined(settings.root, path), options = {} } end,
+  locate = function(settings, path)
+    return { scheme = "delta", place = paths.joined(settings.root, path), options = {} }
+  end,
   folder = function(settings) return settings.root end,
   list = function(probe, path)
     local entries = {}

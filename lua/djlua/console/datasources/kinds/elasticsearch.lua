@@ -101,24 +101,40 @@ return {
     { "ssl", "boolean", en = { "HTTPS" }, zh = { "HTTPS" }, default = "false" },
     servers.USER,
     servers.PASSWORD,
-    servers.secret("api_key", { "API key", "In place of a user, in its encoded form." }, { "API 密钥", "编码后的形式，用于代替用户名。" }),
+    servers.secret(
+      "api_key",
+      { "API key", "In place of a user, in its encoded form." },
+      { "API 密钥", "编码后的形式，用于代替用户名。" }
+    ),
     servers.AUTHORITIES,
     {
       "pipeline",
       "string",
-      en = { "Ingest pipeline", "Every document goes through it. A job cannot choose one, since it can change the index." },
-      zh = { "预处理管道", "所有文档都经过它。管道可以改写目标索引，因此作业不能自行指定。" },
+      en = {
+        "Ingest pipeline",
+        "Every document goes through it. A job cannot choose one, since it can change the index.",
+      },
+      zh = {
+        "预处理管道",
+        "所有文档都经过它。管道可以改写目标索引，因此任务不能自行指定。",
+      },
       harmless = true,
       advanced = true,
     },
   },
   write = WRITE,
   admit = function(settings, index)
-    return index:find "^%." and "cannot start with a dot, as the server's own do" or servers.prefix_fault(settings, index)
+    return index:find "^%." and "cannot start with a dot, as the server's own do"
+      or servers.prefix_fault(settings, index)
   end,
   locate = function(settings, index)
     local options = servers.all_but(settings, "hosts", "prefix")
-    return { scheme = "elasticsearch", hosts = table.concat(settings.hosts, ","), place = index or "", options = options }
+    return {
+      scheme = "elasticsearch",
+      hosts = table.concat(settings.hosts, ","),
+      place = index or "",
+      options = options,
+    }
   end,
   list = function(probe)
     local problem

@@ -24,7 +24,10 @@ local WATCHING = {
     "marker",
     "string",
     en = { "Marker", "With .done, a.csv waits for a.csv.done. With _SUCCESS, every file waits for that one." },
-    zh = { "完成标记", "填 .done 时 a.csv 会等待 a.csv.done；填 _SUCCESS 时所有文件都等待该文件。" },
+    zh = {
+      "完成标记",
+      "填 .done 时 a.csv 会等待 a.csv.done；填 _SUCCESS 时所有文件都等待该文件。",
+    },
     advanced = true,
     fault = function(marker) return marker:find "/" and "cannot have a /" or nil end,
   },
@@ -73,7 +76,7 @@ return {
     paths.local_setting(
       "root",
       { "Folder", "On the console's machine. Jobs can reach only what is under it." },
-      { "目录", "位于控制台所在的机器上，作业只能访问该目录之下的内容。" }
+      { "目录", "位于控制台所在的机器上，任务只能访问该目录之下的内容。" }
     ),
   },
   read = tables.joined(files.READ, WATCHING),

@@ -25,7 +25,7 @@ local READ = {
     "group",
     "string",
     en = { "Consumer group", "By default the job's name. To read the topic again, name a new one." },
-    zh = { "消费组", "默认为作业名。要重新读取主题，请换一个新名称。" },
+    zh = { "消费组", "默认为任务名。要重新读取主题，请换一个新名称。" },
   },
   {
     "fields",
@@ -69,7 +69,12 @@ local READ = {
 local WRITE = {
   TOPIC,
   FORMAT,
-  { "key", "strings", en = { "Key", "The fields that make a message's key." }, zh = { "消息键", "组成消息键的字段。" } },
+  {
+    "key",
+    "strings",
+    en = { "Key", "The fields that make a message's key." },
+    zh = { "消息键", "组成消息键的字段。" },
+  },
   {
     "nameId",
     "string",
@@ -109,7 +114,10 @@ return {
     servers.pem_file("ssl.ca.location", "CA certificate", "CA 证书"),
     servers.pem_file("ssl.certificate.location", "Client certificate", "客户端证书"),
     servers.pem_file("ssl.key.location", "Client key", "客户端私钥"),
-    tables.merge(servers.secret("ssl.key.password", { "Client key's password" }, { "私钥密码" }), { advanced = true }),
+    tables.merge(
+      servers.secret("ssl.key.password", { "Client key's password" }, { "私钥密码" }),
+      { advanced = true }
+    ),
     {
       "message.max.bytes",
       "integer",

@@ -28,7 +28,10 @@ return {
     servers.PASSWORD,
     tables.merge(databases.SCHEMAS, {
       en = { "Other databases", "A job may name their tables as database.table. Any other name with a dot is refused." },
-      zh = { "其他数据库", "作业可用 database.table 指定这些库中的表，其余带点号的表名一律拒绝。" },
+      zh = {
+        "其他数据库",
+        "任务可用 database.table 指定这些库中的表，其余带点号的表名一律拒绝。",
+      },
     }),
     {
       "ssl_mode",
@@ -73,7 +76,12 @@ return {
   admit = databases.admit,
   locate = function(settings, name)
     local options = tables.merge(servers.all_but(settings, "host", "port", "database", "schemas"), { table = name })
-    return { scheme = "mysql", hosts = servers.host_and_port(settings, PORT), place = settings.database, options = options }
+    return {
+      scheme = "mysql",
+      hosts = servers.host_and_port(settings, PORT),
+      place = settings.database,
+      options = options,
+    }
   end,
   list = function(probe) return databases.list(probe, TABLES) end,
 }

@@ -9,7 +9,7 @@ return {
     paths.local_setting(
       "file",
       { "File", "On the console's machine. The first job that writes makes it, if it is missing." },
-      { "文件", "位于控制台所在的机器上；若不存在，由第一个写入的作业创建。" }
+      { "文件", "位于控制台所在的机器上；若不存在，由第一个写入的任务创建。" }
     ),
   },
   read = databases.READ,
