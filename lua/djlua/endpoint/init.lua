@@ -8,6 +8,7 @@ local terminal = require "djlua.show.terminal"
 
 ---@class djlua.Origin How another Lua state can arrive at the same endpoint.
 ---@field url string? If it is only text; else the script must run again.
+---@field is_flag boolean? The call gave it, and not the job.
 ---@field script djlua.Script?
 ---@field key string? Of the job,
 ---@field rule integer? or of the options of this rule or check.

@@ -14,6 +14,7 @@ local arguments = {}
 ---@field optional? boolean It may be left out, though it has no default.
 ---@field all? boolean Of `fields`: left out, it means every field.
 ---@field one_of? any[]
+---@field external? boolean It names a file or an environment variable, so in the console only an admin may set it.
 
 ---@param value any
 ---@return boolean
@@ -57,7 +58,7 @@ local TYPES = {
 }
 
 local TYPE_NAMES = tables.names(TYPES)
-local OPTION_KEYS = { "doc", "default", "optional", "all", "one_of" }
+local OPTION_KEYS = { "doc", "default", "optional", "all", "one_of", "external" }
 
 ---Checks the declaration of an option.
 ---@param option any

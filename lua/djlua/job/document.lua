@@ -5,6 +5,7 @@ local fault = require "djlua.fault"
 ---@class djlua.Document
 ---@field root any A key whose value is null is left out.
 ---@field path string
+---@field makers table<string, djlua.RuleMaker>? By "rule NAME" or "check NAME": further ones that it may name.
 ---@field private text string
 ---@field private at integer
 ---@field private line integer

@@ -154,10 +154,15 @@ end
 ---@return djlua.JsonJob
 function job.read_json(source) return require("djlua.job.json").read(source, JOB_KEYS, STEP_KEYS) end
 
----@param source djlua.Script
+---@param document djlua.Document
+---@return djlua.JsonJob
+function job.read_document(document) return require("djlua.job.json").of_document(document, JOB_KEYS, STEP_KEYS) end
+
+---@param source djlua.Script The current one.
+---@param read djlua.JsonJob
 ---@return djlua.Job
-local function load_json(source)
-  local read, json_job = job.read_json(source), require "djlua.job.json"
+function job.of_json(source, read)
+  local json_job = require "djlua.job.json"
   local spec, steps = json_job.spec(read, source.params), {}
   for i, part in ipairs(read.steps or {}) do
     steps[i] = new_step(
@@ -174,7 +179,7 @@ end
 ---@return djlua.Job
 function job.load(source)
   script.enter(source)
-  local result = script.is_json(source.text) and load_json(source)
+  local result = script.is_json(source.text) and job.of_json(source, job.read_json(source))
     or fault.blame(source.path, script.compile(source.text, source.path))
   if getmetatable(result) ~= Job then fault.misuse(source.path, "a script must end with: return dj.job { ... }") end
   return source.step and job.pick(result, source.step) or result
@@ -200,13 +205,16 @@ end
 ---@return djlua.Rule
 function job.item(self, index) return self.rules[index] or self.checks[index - #self.rules] end
 
----@alias djlua.Variant { rule: integer, options: table }
+---@alias djlua.Variant { rule: integer, options: table }|{ first: integer }
 
----A job of only one of the rules, with some of its options changed.
+---A job of only one of the rules, with some of its options changed; or of only the first so many.
 ---@param self djlua.Job
 ---@param variant djlua.Variant
 ---@return djlua.Job
 function job.vary(self, variant)
+  if variant.first then
+    return tables.merge(self, { rules = { unpack(self.rules, 1, variant.first) }, checks = {}, variant = variant })
+  end
   local item = self.rules[variant.rule]
   local varied = tables.merge(item, { options = tables.merge(item.options, variant.options) })
   return tables.merge(self, { rules = { setmetatable(varied, getmetatable(item)) }, checks = {}, variant = variant })

@@ -36,6 +36,7 @@ local rule = {}
 ---@field branches djlua.Branch[]? Of a route rule, once it is in a job.
 ---@field route string? The name of the route that it is in.
 ---@field check djlua.CheckTerms? If it is a check.
+---@field around? fun(expand: fun()) Has it built and planned under some restraint.
 local Rule = {}
 
 ---@class djlua.RuleMaker
@@ -43,6 +44,7 @@ local Rule = {}
 ---@field label string What messages call it.
 ---@field kind? "source"|"target"|"check" Only for a member of a pack that is no rule.
 ---@field common? djlua.Option[] Further options, which all of its kind have.
+---@field as_lua? fun(options: table): string How a script spells its rule, if no pack has it.
 ---@field complete? fun(item: djlua.Rule): djlua.Rule
 ---@overload fun(...): djlua.Rule
 local Maker = {}
@@ -236,7 +238,10 @@ end
 ---@param expander djlua.Expander
 ---@param warns boolean?
 function rule.expand(item, expander, warns)
-  if rule.is(item) then
+  if rule.is(item) and item.around then
+    local bare = setmetatable(tables.merge(item, { around = false }), Rule)
+    item.around(function() rule.expand(bare, expander, warns) end)
+  elseif rule.is(item) then
     local options = tables.merge(item.options)
     for _, option in ipairs(item.declared) do
       if option[2] == "field" or option[2] == "fields" then

@@ -10,6 +10,7 @@ local script = {}
 ---@field text string
 ---@field params djlua.Params
 ---@field name string? Of the job, if its path gives none.
+---@field is_fileless boolean? Its path is only a name, and its text never changes.
 ---@field step string? The one step of it that is wanted.
 ---@field first_line integer? Where that step starts; huge if that is in another file.
 ---@field lines table<string, string>? Of JSON: where each key of the job is.

@@ -21,7 +21,7 @@ local lint = {}
 
 ---@param source djlua.Script It has run, so the globals that it sets are there.
 ---@param found djlua.Found
-local function check_globals(source, found)
+function lint.check_globals(source, found)
   local chunk = assert(load(source.text, "=script", "t"))
   local read, assigned = bytecode.globals(chunk, "fetch_global"), bytecode.globals(chunk, "assign_global")
   for _, name in ipairs(tables.names(read)) do
@@ -57,7 +57,8 @@ local function check_rules(loaded, plan, found)
   end
   for i, work in ipairs(plan.script_works) do
     local stage, path = plan.script_stages[i], debug.getinfo(work.call, "S").source:match "^@(.*)"
-    if not work.per_batch and is_own[path] then
+    local is_in_document = path and loaded.source.is_fileless and path:find "^#/"
+    if not work.per_batch and (is_own[path] or is_in_document) then
       local item = job.item(loaded, stage.rule)
       local title = ('%s "%s"'):format(item.check and "check" or "rule", item.name)
       local function report(level, line, message) found(level, ("%s:%d: %s: %s"):format(path, line, title, message)) end
@@ -103,13 +104,31 @@ local function check_steps(whole, call, found)
   end)
 end
 
+---What is wrong with a job that has been planned.
+---@param plan djlua.Plan
+---@param found djlua.Found
+function lint.check_plan(plan, found) check_rules(plan.job, plan, found) end
+
+---What is wrong with a job, whatever the fields of its sources.
+---@param loaded djlua.Job
+---@param call djlua.Call
+---@param found djlua.Found
+function lint.check_outline(loaded, call, found)
+  for _, warning in ipairs(loaded.alerts and require("djlua.alerts").check(loaded) or {}) do
+    found("warning", warning)
+  end
+  if not loaded.steps and (loaded.to or call.to or loaded.checks[1] or routes.with_targets(loaded)[1]) then
+    verdict.refuse_hasty(loaded, places.of(loaded, call, "lint").targets)
+  end
+end
+
 ---Raises the first mistake that would only show once rows come.
 ---@param plan djlua.Plan
 function lint.refuse_mistakes(plan)
   local function found(level, message)
     if level == "error" then fault.misuse(nil, "%s", message) end
   end
-  if not script.is_json(plan.job.source.text) then check_globals(plan.job.source, found) end
+  if not script.is_json(plan.job.source.text) then lint.check_globals(plan.job.source, found) end
   check_rules(plan.job, plan, found)
 end
 
@@ -124,16 +143,11 @@ function lint.check(path, call)
   end
   local ok, problem = pcall(Scope.within, function(scope)
     local loaded = job.load(tables.merge(script.open(path, call.params, call), { step = call.step }))
-    if not script.is_json(loaded.source.text) then check_globals(loaded.source, found) end
-    for _, warning in ipairs(loaded.alerts and require("djlua.alerts").check(loaded) or {}) do
-      found("warning", warning)
-    end
+    if not script.is_json(loaded.source.text) then lint.check_globals(loaded.source, found) end
+    lint.check_outline(loaded, call, found)
     if loaded.steps then
       check_steps(loaded, call, found)
     else
-      if loaded.to or call.to or loaded.checks[1] or routes.with_targets(loaded)[1] then
-        verdict.refuse_hasty(loaded, places.of(loaded, call, "lint").targets)
-      end
       check_against_source(scope, loaded, call, found)
     end
     for _, warning in ipairs(loaded.source.params:unused(loaded.source.text)) do

@@ -162,6 +162,7 @@ end
 ---@param origin? djlua.Origin The job that has it, if one does.
 ---@return djlua.Endpoint
 function Endpoint.parse(spec, params, where, origin)
+  if params.gate and not (origin and origin.is_flag) then params.gate(spec, where) end
   origin = type(spec) == "string" and { url = spec } or origin or {}
   if declare.is_maker(spec) then fault.misuse(where, "%s must be called: %s(...)", spec.label, spec.label) end
   if declare.is_order(spec) then

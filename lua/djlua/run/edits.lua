@@ -35,7 +35,7 @@ end
 ---@param current djlua.Job
 ---@param live djlua.Live
 function Edits:watch(current, live)
-  self:note(current.source)
+  if not current.source.is_fileless then self:note(current.source) end
   for _, module in pairs(modules.texts) do
     self:note(module)
   end
@@ -62,7 +62,8 @@ end
 function Edits:load(current)
   local call = tables.merge(self.settings, { params = current.source.params.given })
   call.step = current.step
-  local edited = job.load_file(current.source.path, call)
+  local edited = current.source.is_fileless and job.load(tables.merge(current.source))
+    or job.load_file(current.source.path, call)
   edited.source.modules = modules.texts
   if edited.name ~= current.name then fault.misuse(nil, "a new name for the job needs a restart") end
   for _, key in ipairs { "from", "to", "dirty", "results" } do

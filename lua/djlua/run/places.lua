@@ -33,7 +33,8 @@ function places.find(job, settings, key)
   local spec = flag or job[key]
   if spec == nil then return nil end
   local where = flag and "djlua: --" .. key or (script.locate(job.source, key) or "djlua") .. ": " .. key
-  local endpoint = Endpoint.parse(spec, job.source.params, where, { script = job.source, key = key })
+  local origin = { script = job.source, key = key, is_flag = flag and true or nil }
+  local endpoint = Endpoint.parse(spec, job.source.params, where, origin)
   if endpoint.label == "-" then endpoint.label = key == "from" and "standard input" or "standard output" end
   return endpoint
 end

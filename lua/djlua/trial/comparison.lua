@@ -80,15 +80,16 @@ end
 
 ---@param old djlua.Trial
 ---@param new djlua.Trial
+---@param most? integer Examples of each difference.
 ---@return djlua.Comparison
-function comparison.of(old, new)
+function comparison.of(old, new, most)
   if old.report.read ~= new.report.read then fault.fail("%s changed between the two runs", new.report.from) end
   local self, before, after = comparison.of_fields(old, new), cursor_of(old), cursor_of(new)
 
   ---@param difference djlua.Difference
   local function note(difference)
     difference.count = difference.count + 1
-    if difference.count > MOST_EXAMPLES then return end
+    if difference.count > (most or MOST_EXAMPLES) then return end
     difference.examples[difference.count] = {
       number = (after.rank <= before.rank and after or before).number,
       old = before.rank <= after.rank and record.of(old, before.batch, before.row) or nil,

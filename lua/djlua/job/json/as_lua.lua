@@ -1,4 +1,4 @@
--- A JSON job as the script that does the same, for the REPL. All that the JSON says becomes a literal.
+-- A JSON job as the script that does the same, for the REPL and the console. All that the JSON says becomes a literal.
 local Params = require "djlua.job.params"
 local arguments = require "djlua.job.arguments"
 local json_defaults = require "djlua.job.json.defaults"
@@ -71,6 +71,9 @@ end
 ---@param defaults table<string, string>
 ---@return string
 local function call_of(item, defaults)
+  if item.maker.as_lua then
+    return item.maker.as_lua(options_of(item, defaults, code --[[@as any]]))
+  end
   local options, given = options_of(item, defaults, function(inner) return code(call_of(inner, defaults)) end), {}
   for _, option in ipairs(arguments.positional(rule.options_of(item.maker) or {})) do
     if options[option[1]] == nil or option[2] == "endpoint" then break end
@@ -82,26 +85,47 @@ local function call_of(item, defaults)
   return ("%s%s(%s)"):format(pack, member, table.concat(given, ", "))
 end
 
+---@param work djlua.JsonJob A job or a step.
+---@param defaults table<string, string>
+---@param indent string
+---@param lines string[] Gains its keys.
+local function add_keys(work, defaults, indent, lines)
+  local function add(line) table.insert(lines, indent .. line) end
+  local function add_list(key, items)
+    add(key .. " = {")
+    for _, item in ipairs(items) do
+      add("  " .. call_of(item, defaults) .. ",")
+    end
+    add "},"
+  end
+  for _, key in ipairs(tables.names(work.spec)) do
+    add(("%s = %s,"):format(key, literal.of(with_exact_numbers(work.spec[key]))))
+  end
+  if not work.steps then add_list("rules", work.transforms) end
+  if work.checks[1] then add_list("checks", work.checks) end
+  if not work.steps then return end
+  add "steps = {"
+  for _, step in ipairs(work.steps) do
+    add "  dj.step {"
+    add_keys(step, defaults, indent .. "    ", lines)
+    add "  },"
+  end
+  add "},"
+end
+
 ---@param job djlua.JsonJob
+---@param indent string? Of the job's keys.
 ---@return string
-return function(job)
-  local lines = { 'local dj = require "djlua"', 'local rules = require "djlua.rules.core"' }
-  lines[#lines + 1] = job.checks[1] and 'local checks = require "djlua.checks"' or nil
+return function(job, indent)
+  local lines, has_checks = { 'local dj = require "djlua"', 'local rules = require "djlua.rules.core"' }, job.checks[1]
+  for _, step in ipairs(job.steps or {}) do
+    has_checks = has_checks or step.checks[1]
+  end
+  lines[#lines + 1] = has_checks and 'local checks = require "djlua.checks"' or nil
   for _, name in ipairs(tables.names(job.defaults)) do
     table.insert(lines, parameter(name, job.defaults))
   end
   table.insert(lines, "return dj.job {")
-  for _, key in ipairs(tables.names(job.spec)) do
-    table.insert(lines, ("%s = %s,"):format(key, literal.of(with_exact_numbers(job.spec[key]))))
-  end
-  local function add_list(key, items)
-    table.insert(lines, key .. " = {")
-    for _, item in ipairs(items) do
-      table.insert(lines, "  " .. call_of(item, job.defaults) .. ",")
-    end
-    table.insert(lines, "},")
-  end
-  add_list(job.steps and "steps" or "rules", job.transforms)
-  if job.checks[1] then add_list("checks", job.checks) end
+  add_keys(job, job.defaults, indent or "", lines)
   return table.concat(lines, "\n") .. "\n}\n"
 end

@@ -98,6 +98,14 @@ end
 function json_job.read(source, known, known_of_step)
   local document = Document.parse(source.text, source.path)
   if json_job.is_task(document) then return require("djlua.job.json.task").read(document, source) end
+  return json_job.of_document(document, known, known_of_step)
+end
+
+---@param document djlua.Document
+---@param known string[]
+---@param known_of_step string[]
+---@return djlua.JsonJob
+function json_job.of_document(document, known, known_of_step)
   local self = read_work(document, document.root, { "params", unpack(known) })
   local steps = document.root.steps
   if steps ~= nil and not document:is_list(steps) then fault.misuse(self.lines.steps, "steps must be a list") end

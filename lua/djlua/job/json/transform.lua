@@ -58,7 +58,10 @@ local function read(family, document, list, index, reader)
     fault.misuse(document:where(list, index), 'a %s is an object with the "name" of a %s', family.item, family.noun)
   end
   local alias, line = family.aliases[object.name] or { rule = object.name }, document:where(object, "name")
-  local module, member, maker = makers.find(family, alias.rule, line)
+  local module, member, maker = "", object.name, (document.makers or {})[family.noun .. " " .. object.name]
+  if not maker then
+    module, member, maker = makers.find(family, alias.rule, line)
+  end
   local meanings, kinds = tables.merge({ [family.noun .. "Name"] = "name" }, alias.keys or {}), {}
   for _, option in ipairs(rule.options_of(maker) or {}) do
     meanings[option[1]], kinds[option[1]] = option[1], option[2]
