@@ -158,7 +158,6 @@ function fence.raise(order)
   if tree.alerts ~= nil and not document.is_list(tree.alerts) then stop("/alerts", "alerts must be a list") end
   for _, site in ipairs(all) do
     if site.kind == "alert" and type(site.value) ~= "string" then table.insert(alerts, site.value) end
-    if left_out[site.path] == nil and site.kind == "endpoint" and site.value == false then site.owner[site.key] = nil end
   end
   for path in pairs(left_out) do
     local step, key = path:match "^/steps/(%d+)/(%a+)$"

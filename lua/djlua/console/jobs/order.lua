@@ -3,6 +3,7 @@ local channels = require "djlua.console.channels"
 local datasources = require "djlua.console.datasources"
 local dictionaries = require "djlua.console.dictionaries"
 local document = require "djlua.console.jobs.document"
+local fault = require "djlua.fault"
 local json = require "djlua.json"
 local refuse = require "djlua.console.refuse"
 local sites = require "djlua.console.jobs.sites"
@@ -35,8 +36,8 @@ local order = {}
 local function attempt(path, resolve)
   local ok, result = pcall(resolve)
   if ok then return { endpoint = result and json.encode(result) } end
-  if not refuse.is(result) then error(result, 0) end
-  local field = (result.details or {}).field
+  if not fault.is(result) then error(result, 0) end
+  local field = ((result.refusal or {}).details or {}).field
   return { problem = result.message, path = type(field) == "string" and document.below(path, field) or path }
 end
 

@@ -80,7 +80,8 @@ function privilege.fixed_parameters(all)
       for _, name in ipairs(privilege.parameters_in(site.value)) do
         fixed[name] = true
       end
-      if site.kind == "lua" and json.encode(site.value):find "param" then fixed[privilege.EVERY_PARAMETER] = true end
+      local may_ask = site.kind == "lua" and (site.key == "script" or json.encode(site.value):find "param")
+      if may_ask then fixed[privilege.EVERY_PARAMETER] = true end
     end
   end
   return fixed

@@ -72,7 +72,7 @@ function sites.of(tree, describe)
       local kind = option and option.type
       if kind == "routes" and document.is_object(item[key]) then
         add_routes(item[key], document.below(path, key), path)
-      elseif key ~= "name" then
+      else
         local more = { node = path, entry = entry, option = option }
         add(kind == "endpoint" and "endpoint" or "option", item, key, path, role, more)
       end
