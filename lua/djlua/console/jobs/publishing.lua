@@ -16,6 +16,19 @@ local publishing = {}
 local REQUESTS = "SELECT a.*, j.name AS job FROM job_approvals a JOIN jobs j ON j.id = a.job_id "
 local MATCHING = "WHERE (?1 IS NULL OR a.state = ?1) AND (?2 IS NULL OR a.job_id = ?2) "
 
+---@return { required: integer }
+function publishing.policy() return store.db():first "SELECT required FROM job_approval_policy" end
+
+---@param request djlua.Request
+---@return { required: integer }
+function publishing.set_policy(request)
+  return store.transaction(function(db)
+    db:all("UPDATE job_approval_policy SET required = ?", request.body.required)
+    request:audit("approval.policy", "console", request.body)
+    return publishing.policy()
+  end)
+end
+
 ---@param id integer
 ---@return table
 function publishing.request(id) return store.db():first(REQUESTS .. "WHERE a.id = ?", id) or refuse.missing "request" end

@@ -170,7 +170,7 @@ function Feed:input_of(work)
     fault.call(nil, C.zone_find, zone, found)
     if field ~= nil and field.type.kind == C.TYPE_TIMESTAMP then field.type.zone = found[0] end
   end
-  self.is_cut = self.is_cut or input.is_partial
+  self.is_cut = self.is_cut or input.is_partial or self.sample ~= nil and not self.sample.is_upload
   input.is_partial = self.is_cut
   self.inputs[key] = self.scope:hold(input, Trial.close)
   return input

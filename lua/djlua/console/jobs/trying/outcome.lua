@@ -1,5 +1,4 @@
 -- A trial as plain data for the API, in which every value is text.
-local checks = require "djlua.show.checks"
 local document = require "djlua.console.jobs.document"
 local joins = require "djlua.show.joins"
 local json = require "djlua.json"
@@ -71,12 +70,12 @@ local function results_of(trial)
     lists.rules[i] = tables.merge(report.rules[i] or {}, { path = outcome.path_of(item) })
     local join = report.joins[#lists.joins + 1]
     if join and item.declared_as == "join" and join.name == item.name then
-      local summary = json.encode(summaries[#lists.joins + 1])
+      local summary = summaries[#lists.joins + 1]
       table.insert(lists.joins, { path = outcome.path_of(item), name = join.name, summary = summary })
     end
   end
   for i, result in ipairs(report.checks) do
-    lists.checks[i] = tables.merge(result, { path = outcome.path_of(trial.job.checks[i]), title = checks.title(result) })
+    lists.checks[i] = tables.merge(result, { path = outcome.path_of(trial.job.checks[i]) })
   end
   return lists
 end
