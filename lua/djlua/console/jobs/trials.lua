@@ -2,6 +2,7 @@
 local catalog = require "djlua.console.jobs.catalog"
 local document = require "djlua.console.jobs.document"
 local errand = require "djlua.console.errand"
+local fault = require "djlua.fault"
 local intake = require "djlua.console.jobs.intake"
 local jobs = require "djlua.console.jobs"
 local order = require "djlua.console.jobs.order"
@@ -37,9 +38,11 @@ local USUAL_ROWS = 1000
 local function ask(module, input)
   local answer, problem = errand.try("djlua.console.jobs." .. module, input)
   if not problem then return answer end
-  local text = (problem.where and problem.where .. ": " or "") .. problem.message
-  local path, message = document.locate(text)
-  return refuse(problem.status, problem.code, message, { path = path or problem.path })
+  if problem.code == "internal" then fault.fail("%s", problem.message) end
+  local path, message = document.locate(problem.message)
+  local details = tables.merge(problem.details or {}, { path = path })
+  details.where = nil
+  return refuse(problem.status, problem.code, message, details)
 end
 
 ---@param job djlua.JobRow
