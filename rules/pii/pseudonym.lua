@@ -11,7 +11,13 @@ spelling first. The fields become text. The key is a secret of 16 bytes or more:
 `key = "insecure-example"` is a key that everyone knows, for trying the rule out.]],
   options = {
     { "fields", "fields", doc = "The fields to replace." },
-    { "key", "string", default = "env:DJLUA_PSEUDONYM_KEY", external = true, doc = "Where the key is: `env:NAME` or `file:PATH`." },
+    {
+      "key",
+      "string",
+      default = "env:DJLUA_PSEUDONYM_KEY",
+      external = true,
+      doc = "Where the key is: `env:NAME` or `file:PATH`.",
+    },
     { "digits", "integer", default = 32, doc = "8 to 64 hexadecimal digits. At 16, billions of values collide." },
     { "prefix", "string", default = "", doc = "Text to put before each." },
   },

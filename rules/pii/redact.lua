@@ -174,7 +174,13 @@ In a nested value it searches every string and number; one that it changes is wr
       doc = "What to find.",
     },
     { "with", "string", default = "label", one_of = { "label", "mask", "pseudonym" }, doc = "What takes its place." },
-    { "key", "string", default = "env:DJLUA_PSEUDONYM_KEY", external = true, doc = "For pseudonyms: as in the rule `pseudonym`." },
+    {
+      "key",
+      "string",
+      default = "env:DJLUA_PSEUDONYM_KEY",
+      external = true,
+      doc = "For pseudonyms: as in the rule `pseudonym`.",
+    },
   },
   examples = {
     {

@@ -24,10 +24,7 @@ local Change = T.object {
   params = types.Params,
   sample = T.optional(T.integer { doc = "Whose fields the rules are checked against, in place of the source's." }),
 }
-local Outcome = T.named(
-  "Publication",
-  T.object { job = types.Job, request = T.nullable(types.Approval) }
-)
+local Outcome = T.named("Publication", T.object { job = types.Job, request = T.nullable(types.Approval) })
 
 ---@type djlua.Route[]
 return {
@@ -84,7 +81,9 @@ return {
     handle = function(request)
       local job = jobs.need(request.params.id)
       local from = request.query.from or job.published_version
-      return { changes = diff.of(from and versions.need(job, from).tree or {}, versions.need(job, request.query.to).tree) }
+      return {
+        changes = diff.of(from and versions.need(job, from).tree or {}, versions.need(job, request.query.to).tree),
+      }
     end,
   },
   {

@@ -48,7 +48,9 @@ function catalog.describer()
     local members = {}
     for _, entry in ipairs(all[noun .. "s"]) do
       local member = entry.name:match "[^.]*$"
-      if name == entry.name or member == entry.name and (name == noun .. "s." .. member or name == "core." .. member) then
+      if
+        name == entry.name or member == entry.name and (name == noun .. "s." .. member or name == "core." .. member)
+      then
         return entry
       end
       if name == member then table.insert(members, entry) end

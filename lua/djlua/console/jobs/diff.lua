@@ -24,7 +24,9 @@ end
 -- Ever looser ways to tell that two items are the same one.
 local LIKENESSES = {
   json.encode,
-  function(item) return json.encode { item.name or "", item.ruleName or item.checkName or item.field or item.fields or "" } end,
+  function(item)
+    return json.encode { item.name or "", item.ruleName or item.checkName or item.field or item.fields or "" }
+  end,
   function(item) return json.encode { item.name or "" } end,
 }
 

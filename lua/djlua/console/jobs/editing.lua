@@ -19,7 +19,8 @@ local LONGEST_NAME = 100
 ---@param name string?
 local function check_name(name)
   if not name or name == "" or #name > LONGEST_NAME or name:find "[%c/\\:]" or name:find "^[ .]" or name:find " $" then
-    local message = "A job needs a name of up to %d bytes, with no /, \\ or :, no blank at either end and no leading dot."
+    local message =
+      "A job needs a name of up to %d bytes, with no /, \\ or :, no blank at either end and no leading dot."
     refuse.invalid("name", message:format(LONGEST_NAME))
   end
   local other = jobs.find(name --[[@as string]])

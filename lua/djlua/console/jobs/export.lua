@@ -14,7 +14,8 @@ return function(order)
   end
   local heading = ("-- Version %d of the console's job %s.\n"):format(order.version, order.name)
   if channels[1] then
-    heading = heading .. ("-- Left out, since they hold secrets: the alert channels %s.\n"):format(table.concat(channels, ", "))
+    heading = heading
+      .. ("-- Left out, since they hold secrets: the alert channels %s.\n"):format(table.concat(channels, ", "))
   end
   return heading .. as_lua(fence.raise(order).read, "  ")
 end

@@ -171,7 +171,11 @@ function fence.raise(order)
   local read, is_judged = job.read_document(parsed), { [literal.of "blackhole:"] = true }
   for _, site in ipairs(all) do
     local owner = site.kind == "endpoint" and site.value and parts[site.path:match "^(.*)/"]
-    if owner then is_judged[literal.of(json_endpoint.read(parsed, owner, site.key --[[@as string]]))] = true end
+    if owner then
+      is_judged[
+        literal.of(json_endpoint.read(parsed, owner, site.key --[[@as string]]))
+      ] = true
+    end
   end
   local function gate(spec, where)
     if is_judged[literal.of(spec)] or restraint.lets_pack_open(spec) then return end

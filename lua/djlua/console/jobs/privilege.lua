@@ -24,7 +24,9 @@ local NOUNS = {
 
 ---@param site djlua.Site
 ---@return string
-function privilege.digest(site) return hash.sha256(site.identity) --[[@as string]] end
+function privilege.digest(site)
+  return hash.sha256(site.identity) --[[@as string]]
+end
 
 ---@param site djlua.Site
 ---@return boolean

@@ -125,7 +125,8 @@ end
 ---@param kind "publish"|"rollback"
 ---@return { job: table, request: table? }
 function publishing.publish(request, kind)
-  local job, change, describe = jobs.need(request.params.id), tables.merge(request.body, { kind = kind }), catalog.describer()
+  local job, change, describe =
+    jobs.need(request.params.id), tables.merge(request.body, { kind = kind }), catalog.describer()
   local version, by_admin = versions.need(job, change.version), request:can "admin"
   check_change(job, change)
   -- An old version may reach what an admin has since taken away, so nothing of it is opened before one agrees.

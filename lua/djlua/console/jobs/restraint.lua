@@ -30,7 +30,9 @@ local function in_force()
     if frame.source:find "^=%[djlua%.modules" then return nil end
     for _, one in pairs(restraints) do
       local start = frame.source:sub(2, #one.folder + 2)
-      if start == one.folder .. "/" or start == one.folder .. "." then return planned or planned == nil and one or nil end
+      if start == one.folder .. "/" or start == one.folder .. "." then
+        return planned or planned == nil and one or nil
+      end
     end
   end
 end

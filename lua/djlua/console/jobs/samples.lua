@@ -50,7 +50,10 @@ end
 ---@param name string
 ---@return string # What tells its format and its compression.
 local function ending_of(name)
-  return name:lower():match "%.%w+%.gz$" or name:lower():match "%.%w+%.zst$" or name:lower():match "%.%w%w?%w?%w?%w?%w?%w?%w?$" or ""
+  return name:lower():match "%.%w+%.gz$"
+    or name:lower():match "%.%w+%.zst$"
+    or name:lower():match "%.%w%w?%w?%w?%w?%w?%w?%w?$"
+    or ""
 end
 
 ---@param request djlua.Request
@@ -104,7 +107,13 @@ function samples.need(job, id)
   local row = store.db():first("SELECT * FROM job_samples WHERE job_id = ? AND id = ?", job.id, id)
   local path = row and folder() .. "/" .. row.file
   if not path or C.file_stamp(path) == 0 then refuse.missing "sample" end
-  return { name = row.name, path = path, step = row.step, is_upload = row.origin == "upload", zones = document.parse(row.zones) }
+  return {
+    name = row.name,
+    path = path,
+    step = row.step,
+    is_upload = row.origin == "upload",
+    zones = document.parse(row.zones),
+  }
 end
 
 ---@param request djlua.Request

@@ -84,7 +84,9 @@ end
 function trials.is_in_editors_reach(job, version, describe)
   for _, number in ipairs { job.latest_version, job.published_version } do
     local current = versions.vetted(versions.need(job, number), describe)
-    if number == version.version or not privilege.trespass(current, versions.vetted(version, describe)) then return true end
+    if number == version.version or not privilege.trespass(current, versions.vetted(version, describe)) then
+      return true
+    end
   end
   return false
 end

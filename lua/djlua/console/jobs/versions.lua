@@ -45,7 +45,8 @@ end
 ---@param number integer
 ---@return boolean
 function versions.was_published(job, number)
-  return store.db():first("SELECT 1 AS one FROM job_publications WHERE job_id = ? AND version = ?", job.id, number) ~= nil
+  return store.db():first("SELECT 1 AS one FROM job_publications WHERE job_id = ? AND version = ?", job.id, number)
+    ~= nil
 end
 
 ---@param version { tree: table, vouched: djlua.Vouched }? Or none, for an empty document.
@@ -136,7 +137,9 @@ function versions.add(job, vetted, author, note)
   })
   for _, site in ipairs(vetted.sites) do
     local kind, name = use_at(site)
-    if type(name) == "string" then db:all("INSERT OR IGNORE INTO job_uses VALUES (?, ?, ?, ?)", job.id, number, kind, name) end
+    if type(name) == "string" then
+      db:all("INSERT OR IGNORE INTO job_uses VALUES (?, ?, ?, ?)", job.id, number, kind, name)
+    end
   end
   db:all("UPDATE jobs SET latest_version = ?, updated_at = ?, updated_by = ? WHERE id = ?", number, now, author, job.id)
   return number

@@ -54,7 +54,8 @@ return function(old, new)
       added, removed = tables.joined(added, { field.name }), tables.joined(removed, { field.old_name })
     end
     for _, example in ipairs(field.old_name and field.examples or {}) do
-      local cell = { field = field.name, before = example.old.cells[field.old_name], after = example.new.cells[field.name] }
+      local cell =
+        { field = field.name, before = example.old.cells[field.old_name], after = example.new.cells[field.name] }
       table.insert(row_for(rows, example).cells, cell)
     end
   end

@@ -129,7 +129,11 @@ function Feed:observed(work)
     end
   end
   local observer = { on_endpoint = function(_, _, endpoint) return replacements[endpoint.label] end }
-  setmetatable(observer, { __index = function() return function() end end })
+  setmetatable(observer, {
+    __index = function()
+      return function() end
+    end,
+  })
   return next(replacements) and tables.merge(work, { observer = observer }) or work
 end
 
@@ -147,7 +151,9 @@ function Feed:source_of(work)
   local from = places.need(work, {}, "from")
   local writer = self:writer_of(work, from)
   if writer then return self:output_of(writer, from) end
-  if from.scheme ~= "file" and from.scheme ~= "lua" then from.implied = tables.merge(from.implied or {}, { wait = WAIT }) end
+  if from.scheme ~= "file" and from.scheme ~= "lua" then
+    from.implied = tables.merge(from.implied or {}, { wait = WAIT })
+  end
   local are_known, outputs = pcall(places.outputs, work, {})
   return from, {}, are_known and outputs or nil
 end
@@ -162,7 +168,9 @@ function Feed:input_of(work)
   if not ok then
     input = fault.of(input)
     input.where = script.locate(work.source, "from")
-    if from.where == from.place then input.message = input.message:gsub(from.place:gsub("%p", "%%%0"), { [from.place] = from.label }) end
+    if from.where == from.place then
+      input.message = input.message:gsub(from.place:gsub("%p", "%%%0"), { [from.place] = from.label })
+    end
     error(input)
   end
   for name, zone in pairs(zones) do

@@ -12,7 +12,11 @@ local tolerance = require "djlua.console.jobs.trying.tolerance"
 ---@return { name: string, step: string?, path: string, zones: table<string, string> }
 return function(input)
   local params = tables.merge(stand_ins.parameters(input), input.order.params)
-  local whole = tolerance.persist(input.order, function() return loading.job(input.order, params) end, tolerance.spares_source)
+  local whole = tolerance.persist(
+    input.order,
+    function() return loading.job(input.order, params) end,
+    tolerance.spares_source
+  )
   local work = job.pick(whole, input.step or whole.steps and whole.steps[1].name)
   return Scope.within(function(scope)
     local rows = Feed.new(scope, whole, input):input_of(work)

@@ -39,7 +39,9 @@ end
 
 ---@param endpoint djlua.Endpoint
 ---@return string
-local function extension_of(endpoint) return endpoint.place:lower():gsub("%.gz$", ""):gsub("%.zst$", ""):match "%.%w+$" or "" end
+local function extension_of(endpoint)
+  return endpoint.place:lower():gsub("%.gz$", ""):gsub("%.zst$", ""):match "%.%w+$" or ""
+end
 
 ---A file that is read as the source would be, unless its name says that it is of another format.
 ---@param path string
@@ -49,7 +51,9 @@ local function extension_of(endpoint) return endpoint.place:lower():gsub("%.gz$"
 function stand_ins.for_source(path, label, source)
   local file = Endpoint.of_file(path)
   file.label = label
-  if not source or source.scheme == "lua" or not (source.connector.has_formats or source.scheme == "kafka") then return file end
+  if not source or source.scheme == "lua" or not (source.connector.has_formats or source.scheme == "kafka") then
+    return file
+  end
   local own, stated = format_of(file), source.options.format
   local is_alike = not own or extension_of(file) == extension_of(source) or own == "lines" or source.options.pattern
   if is_alike and source.connector.has_formats then file.options.format = stated end

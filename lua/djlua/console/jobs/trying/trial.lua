@@ -32,9 +32,11 @@ local LONGEST_RULE_TIMEOUT = 10
 ---@return djlua.Job
 local function load(order, input)
   local params = tables.merge(stand_ins.parameters(input), order.params)
-  return tolerance.persist(order, function() return loading.job(order, params) end, function(part)
-    return not part:find "/%d+$" and (input.sample ~= nil or tolerance.spares_source(part))
-  end)
+  return tolerance.persist(
+    order,
+    function() return loading.job(order, params) end,
+    function(part) return not part:find "/%d+$" and (input.sample ~= nil or tolerance.spares_source(part)) end
+  )
 end
 
 ---@param scope djlua.Scope

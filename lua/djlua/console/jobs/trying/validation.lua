@@ -83,7 +83,11 @@ function Validator:note_fault(problem)
   local path, message = document.locate(tostring(problem))
   local is_fenced = message:find "Only an admin may"
   local is_mistake = problem.status == fault.MISUSED and (is_fenced or not self:rests_on_guess(path or ""))
-  self:note(is_mistake and "error" or "warning", is_fenced and "admin_only" or is_mistake and "wrong" or "unchecked", tostring(problem))
+  self:note(
+    is_mistake and "error" or "warning",
+    is_fenced and "admin_only" or is_mistake and "wrong" or "unchecked",
+    tostring(problem)
+  )
 end
 
 ---@param work djlua.Job
@@ -108,9 +112,7 @@ function Validator:check_ends(work)
     if not left_out[path] then self:note("error", code, document.as_where(path) .. ": " .. message) end
   end
   if work.from == nil then lacks("from", "no_source", "There is no source yet.") end
-  if lacks_target(work) then
-    lacks("to", "no_target", "There is no target yet.")
-  end
+  if lacks_target(work) then lacks("to", "no_target", "There is no target yet.") end
 end
 
 ---@param plan djlua.Plan
@@ -153,7 +155,9 @@ function Validator:check_outline(whole, works)
     if work.from == nil or whole.steps and lacks_target(work) then return end
   end
   lint.check_outline(whole, {} --[[@as any]], self:finder())
-  if whole.steps then Steps.chosen(whole, {} --[[@as any]]) end
+  if whole.steps then
+    Steps.chosen(whole, {} --[[@as any]])
+  end
 end
 
 ---@param scope djlua.Scope
