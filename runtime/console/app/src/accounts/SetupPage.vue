@@ -5,13 +5,15 @@ import { api, ok } from "@/shared/api";
 import ErrorNote from "@/shared/ErrorNote.vue";
 import { useAction } from "@/shared/feedback";
 import { t } from "@/shared/i18n";
-import { adoptSession } from "@/shared/session";
+import { adoptSession, session } from "@/shared/session";
 import EntranceFrame from "./EntranceFrame.vue";
+import NewName from "./NewName.vue";
 import NewPassword from "./NewPassword.vue";
 
 const route = useRoute();
 const router = useRouter();
 const token = computed(() => route.hash.slice(1));
+const purpose = session.value?.setup_needed ? "accounts.setup" : "accounts.recover";
 const name = ref("");
 const password = ref("");
 
@@ -26,18 +28,13 @@ const { run, busy, error } = useAction(
 </script>
 
 <template>
-  <EntranceFrame
-    :title="t('accounts.setup.title')"
-    :lead="t(token ? 'accounts.setup.lead' : 'accounts.setup.needsLink')"
-  >
+  <EntranceFrame :title="t(`${purpose}.title`)" :lead="t(token ? `${purpose}.lead` : 'accounts.setup.needsLink')">
     <el-form v-if="token" label-position="top" size="large" @submit.prevent="run()">
-      <el-form-item :label="t('accounts.name')">
-        <el-input v-model="name" autocomplete="username" autofocus required />
-      </el-form-item>
+      <NewName v-model="name" autocomplete="username" />
       <NewPassword v-model="password" :label="t('accounts.password')" />
       <ErrorNote :error="error" />
       <el-button class="wide" type="primary" native-type="submit" :loading="busy">{{
-        t("accounts.setup.action")
+        t(`${purpose}.action`)
       }}</el-button>
     </el-form>
   </EntranceFrame>

@@ -29,6 +29,7 @@ export const navigationError = shallowRef<{ error: unknown; address: string }>()
 
 router.beforeEach(async (to) => {
   if (!session.value) adoptSession(await ok(api.GET("/api/session")));
+  if (to.path === "/setup" && to.hash) return true;
   if (session.value?.setup_needed) return to.path === "/setup" || "/setup";
   if (user.value) return !to.meta.entrance || "/";
   return (

@@ -1,0 +1,13 @@
+export default {
+  title: "API reference",
+  lead: "All that these pages do, a script can do too. Each route names the least role that may call it.",
+  tokens: "Send a token with each request.",
+  search: "Search paths and summaries",
+  none: "No route matches",
+  anyone: "Anyone",
+  parameters: "Parameters",
+  body: "Body",
+  reply: "Reply",
+  optional: "optional",
+  default: "By default {value}.",
+};
