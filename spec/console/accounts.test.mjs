@@ -5,7 +5,7 @@ const press = (scope, name) => scope.getByRole("button", { name, exact: true }).
 
 async function logIn(page, name, password) {
   await page.getByLabel("User name").fill(name);
-  await page.getByLabel("Password").fill(password);
+  await page.getByLabel("Password", { exact: true }).fill(password);
   await page.keyboard.press("Enter");
 }
 
@@ -14,7 +14,7 @@ consoleTest("users, logins, tokens and the end of a session", async ({ api, open
   await press(admin, "Add user");
   await admin.getByLabel("User name").fill("王芳");
   await admin.getByRole("dialog").getByText("Editor", { exact: true }).click();
-  await admin.getByLabel("Password").fill(PASSWORD);
+  await admin.getByLabel("Password", { exact: true }).fill(PASSWORD);
   await admin.getByLabel("Type it again").fill(`${PASSWORD}!`);
   assert.equal(
     await admin.getByLabel("Type it again").evaluate((input) => input.validationMessage),
@@ -45,7 +45,10 @@ consoleTest("users, logins, tokens and the end of a session", async ({ api, open
   await page.getByLabel("Name", { exact: true }).fill("nightly");
   await page.context().clearCookies();
   await press(page, "Create");
-  await page.getByRole("dialog", { name: "Your session has ended" }).getByLabel("Password").fill(PASSWORD);
+  await page
+    .getByRole("dialog", { name: "Your session has ended" })
+    .getByLabel("Password", { exact: true })
+    .fill(PASSWORD);
   await shot(page, "expired");
   await page.keyboard.press("Enter");
   const headers = { Authorization: `Bearer ${await page.getByLabel("Token", { exact: true }).inputValue()}` };
@@ -67,7 +70,7 @@ consoleTest("users, logins, tokens and the end of a session", async ({ api, open
   await press(admin.getByRole("dialog", { name: "Disable 王芳?" }), "Disable");
   await admin.getByRole("row", { name: "王芳 Editor Disabled" }).waitFor();
   await page.getByLabel("用户名").fill("王芳");
-  await page.getByLabel("密码").fill(PASSWORD);
+  await page.getByLabel("密码", { exact: true }).fill(PASSWORD);
   await press(page, "登录");
   await page.getByRole("alert").getByText("用户名或密码不正确。").waitFor();
 

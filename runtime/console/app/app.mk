@@ -35,13 +35,15 @@ app-types: $(BUILD)/djlua app-libraries
 test-console:
 	.ci/install-packages $(PACKAGES) $(NPM_PACKAGE) $(if $(shell command -v chromium),,chromium)
 	$(MAKE) $(AGAIN) all app-libraries
+	[ -e $(APP_FOLDER)/index.html ] || { echo "The console's app was not built, so it cannot be tested." >&2; exit 1; }
 	$(APP_SOURCE)/tools/test $(BUILD) $(TESTS)
 
 APP_LINTED = $(APP_SOURCE)/%.ts $(APP_SOURCE)/%.vue $(APP_SOURCE)/%.js spec/console/%.mjs
 
-lint-app: $(if $(FILES),,app-libraries)
-	$(call check,$(APP_BIN)/eslint --config $(APP_SOURCE)/eslint.config.js --max-warnings 0 --no-warn-ignored,$(APP_LINTED))
-	$(call check,$(APP_BIN)/prettier --config $(APP_SOURCE)/.prettierrc.json --log-level warn --check,$(APP_LINTED) $(APP_SOURCE)/%.css)
+lint-app: export PATH := $(abspath $(APP_BIN)):$(PATH)
+lint-app: $(if $(filter $(APP_LINTED) %.css,$(or $(FILES),$(APP_FILES))),app-libraries)
+	$(call check,eslint --config $(APP_SOURCE)/eslint.config.js --max-warnings 0 --no-warn-ignored,$(APP_LINTED))
+	$(call check,prettier --config $(APP_SOURCE)/.prettierrc.json --log-level warn --check,$(APP_LINTED) $(APP_SOURCE)/%.css)
 
 lint-app-types: $(if $(filter $(APP_SOURCE)/src/%,$(or $(FILES),$(APP_FILES))),app-types)
 	$(if $^,echo "LINT vue-tsc"; $(APP_BIN)/vue-tsc --project $(APP_SOURCE))

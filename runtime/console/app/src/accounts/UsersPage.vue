@@ -64,7 +64,7 @@ const toggle = useAction(async ({ id, name, disabled }: Schema<"User">) => {
     <PagedTable :list="list" :columns="columns" :label="t('accounts.users.title')">
       <template #name="{ item }">
         <strong>{{ item.name }}</strong>
-        <span v-if="item.id === user?.id" class="muted">({{ t("accounts.users.you") }})</span>
+        <span v-if="item.id === user?.id" class="muted">&nbsp;({{ t("accounts.users.you") }})</span>
       </template>
       <template #role="{ item }">{{ t(`shared.roles.${item.role}`) }}</template>
       <template #status="{ item }">

@@ -48,12 +48,13 @@ async function renewSession(refused: Response, tokenSent: Session["csrf_token"] 
 
 /** Like fetch, but throws an ApiError for any refusal, and outlasts the end of a session. */
 export async function send(request: Request): Promise<Response> {
-  const isLogin = request.method === "POST" && new URL(request.url).pathname === SESSION_PATH;
+  const isAboutSession = new URL(request.url).pathname === SESSION_PATH;
   for (;;) {
     const tokenSent = session.value?.csrf_token;
     const response = await attempt(request);
     if (response.ok) return response;
-    if (isLogin || !(await renewSession(response, tokenSent))) throw await refusalOf(response);
+    const isFinal = isAboutSession && response.status === 401;
+    if (isFinal || !(await renewSession(response, tokenSent))) throw await refusalOf(response);
   }
 }
 

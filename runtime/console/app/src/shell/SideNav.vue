@@ -2,7 +2,7 @@
 import { SwitchButton } from "@element-plus/icons-vue";
 import { computed, onScopeDispose, ref } from "vue";
 import { useRoute, useRouter } from "vue-router";
-import { api } from "@/shared/api";
+import { api, ApiError } from "@/shared/api";
 import { useAction } from "@/shared/feedback";
 import { t } from "@/shared/i18n";
 import { can, user } from "@/shared/session";
@@ -37,7 +37,9 @@ const logOut = useAction(async () => {
   // Leaving first lets a page with unsaved changes ask.
   await router.push("/account");
   if (route.path !== "/account") return;
-  await api.DELETE("/api/session");
+  await api.DELETE("/api/session").catch((error) => {
+    if (!(error instanceof ApiError && error.code === "unauthenticated")) throw error;
+  });
   location.assign("/login");
 });
 </script>
