@@ -10,7 +10,9 @@ local function user_of(client) return client:ok("GET", "/api/session").user end
 -- Sends them all before any reply is read. Gives how many had each status.
 local function together(count, begin)
   local pending, statuses = {}, {}
-  for i = 1, count do pending[i] = begin(i) end
+  for i = 1, count do
+    pending[i] = begin(i)
+  end
   for _, finish in ipairs(pending) do
     local status = finish().status
     statuses[status] = (statuses[status] or 0) + 1
@@ -66,7 +68,10 @@ describe("the console's accounts", function()
     assert(console.viewer)
     local client = console:client()
     local reply = client:post("/api/session", { name = "VIEWER", password = PASSWORD })
-    assert.matches("^djlua_session=%x+; Path=/; Max%-Age=604800; HttpOnly; SameSite=Strict$", reply.headers["set-cookie"])
+    assert.matches(
+      "^djlua_session=%x+; Path=/; Max%-Age=604800; HttpOnly; SameSite=Strict$",
+      reply.headers["set-cookie"]
+    )
     console:restart "KILL"
     assert.equal("viewer", user_of(client).name)
     local copy = console:client { cookie = client.cookie }
@@ -100,7 +105,10 @@ describe("the console's accounts", function()
       local text = console.admin:get(path).text
       assert.is_nil(text:find "argon2" or text:find "digest" or text:find(made.secret, 1, true))
     end
-    assert.equal("700\n600\n600\n", server.run("cd " .. console.home .. "/console && stat -c %a . console.db secret.key"))
+    assert.equal(
+      "700\n600\n600\n",
+      server.run("cd " .. console.home .. "/console && stat -c %a . console.db secret.key")
+    )
   end)
 
   it("refuses a change that another site asks for", function()
@@ -132,9 +140,15 @@ describe("the console's accounts", function()
 
   it("limits an address over all names, and a name over all addresses", function()
     local function repeat_last(count, account, address)
-      console:sql(([[WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
+      console:sql(
+        ([[WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
         INSERT INTO login_attempts (account, address, at)
-        SELECT %s, %s, at FROM n, (SELECT * FROM login_attempts ORDER BY id DESC LIMIT 1)]]):format(account, address), count)
+        SELECT %s, %s, at FROM n, (SELECT * FROM login_attempts ORDER BY id DESC LIMIT 1)]]):format(
+          account,
+          address
+        ),
+        count
+      )
     end
     assert(console.editor)
     try("a", "wrong", "2001:db8::1")()
@@ -232,7 +246,9 @@ describe("the console's accounts", function()
     assert.matches('no user "admim" %(did you mean "admin"%?%)', (console:command("serve", "--recover", "admim")))
     local url, token = console:command("serve", "--recover", "lost"):match "(http%S+)/setup#(%x+)"
     assert.equal(console.url, url)
-    local function recover(name) return console:client():post("/api/setup", { token = token, name = name, password = OTHER }) end
+    local function recover(name)
+      return console:client():post("/api/setup", { token = token, name = name, password = OTHER })
+    end
     assert.equal("name", recover("admin").json.error.field)
     assert.equal("admin", recover("lost").json.user.role)
     assert.equal("bad_link", recover("lost").code)

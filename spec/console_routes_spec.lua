@@ -61,7 +61,9 @@ local OF_THE_GATE = { unauthenticated = true, csrf = true, forbidden = true, ses
 local function expected_roles()
   local roles = {}
   for role, routes in pairs(LEAST_ROLES) do
-    for method, path in routes:gmatch "(%u+) (/%S+)" do roles[method .. " " .. path] = role end
+    for method, path in routes:gmatch "(%u+) (/%S+)" do
+      roles[method .. " " .. path] = role
+    end
   end
   return roles
 end
@@ -72,7 +74,9 @@ describe("the console's routes", function()
   lazy_setup(function()
     description = console.stranger:ok("GET", "/api/openapi.json")
     for path, methods in pairs(description.paths) do
-      for method, operation in pairs(methods) do operations[method:upper() .. " " .. path] = operation end
+      for method, operation in pairs(methods) do
+        operations[method:upper() .. " " .. path] = operation
+      end
     end
   end)
 
@@ -90,7 +94,8 @@ describe("the console's routes", function()
         method == "GET" and "" or "data []\n"
       )
     end
-    local output, outcomes, i = server.run("curl -q -sS -K - <<'END'\n" .. table.concat(lines, "next\n") .. "END"), {}, 0
+    local output, outcomes, i =
+      server.run("curl -q -sS -K - <<'END'\n" .. table.concat(lines, "next\n") .. "END"), {}, 0
     for text, status in output:gmatch "(.-)\n@@(%d+)\n" do
       i = i + 1
       local code = tonumber(status) >= 400 and dkjson.decode(text).error.code
@@ -107,14 +112,20 @@ describe("the console's routes", function()
     table.insert(routes, table.remove(routes, tables.find(routes, "DELETE /api/session"))) -- which logs out
     for _, route in ipairs(routes) do
       local least, before, after = assert(roles[route], route .. " has no role here"), verdict(route)
-      expected[route] = least == "anyone" and "in" or before or RANKS[who] < RANKS[least] and "forbidden" or after or "in"
+      expected[route] = least == "anyone" and "in"
+        or before
+        or RANKS[who] < RANKS[least] and "forbidden"
+        or after
+        or "in"
     end
     assert.same(expected, walk(routes, headers))
   end
 
   it("each have the role that is listed here", function()
     local declared = {}
-    for route, operation in pairs(operations) do declared[route] = operation["x-role"] end
+    for route, operation in pairs(operations) do
+      declared[route] = operation["x-role"]
+    end
     assert.same(expected_roles(), declared)
   end)
 
@@ -129,9 +140,11 @@ describe("the console's routes", function()
     it("let the " .. role .. " do no more and no less, by token and by cookie", function()
       local client = console[role]
       local token = console.admin:ok("POST", "/api/tokens", { name = role, role = role, days = 1 }).secret
-      check(role, { "Authorization: Bearer " .. token }, function(route)
-        return nil, tables.find(NOT_BY_TOKEN, route) and "session_needed"
-      end)
+      check(
+        role,
+        { "Authorization: Bearer " .. token },
+        function(route) return nil, tables.find(NOT_BY_TOKEN, route) and "session_needed" end
+      )
       check(role, { "Cookie: " .. client.cookie }, function(route) return not route:find "^GET" and "csrf" end)
       client = console:log_in(role)
       check(role, { "Cookie: " .. client.cookie, "X-CSRF-Token: " .. client.csrf_token }, function() end)

@@ -2,14 +2,17 @@ local consoles = require "spec.support.console"
 local sandbox = require "spec.support.sandbox"
 local server = require "spec.support.server"
 
-local function head(start, ...) return table.concat({ start .. " HTTP/1.1", "Host: localhost", ... }, "\r\n") .. "\r\n\r\n" end
+local function head(start, ...)
+  return table.concat({ start .. " HTTP/1.1", "Host: localhost", ... }, "\r\n") .. "\r\n\r\n"
+end
 
 describe("djlua serve", function()
   local console = consoles.per_file()
 
   it("answers /healthz to anyone, and keeps the connection", function()
     assert.same({ status = "ok" }, console.stranger:ok("GET", "/healthz"))
-    local replies = console:wire(head "GET /healthz" .. head "HEAD /healthz" .. head("GET /healthz", "Connection: close"))
+    local replies =
+      console:wire(head "GET /healthz" .. head "HEAD /healthz" .. head("GET /healthz", "Connection: close"))
     assert.equal(3, select(2, replies:gsub("HTTP/1.1 200", "")))
     assert.equal(2, select(2, replies:gsub('"ok"', "")))
   end)
@@ -89,14 +92,21 @@ describe("djlua serve", function()
   end)
 
   it("goes on after what is not HTTP", function()
-    for _, bytes in ipairs { "GET\r\n\r\n", "GET /healthz HTTP/1.1\r\n\r\n", head("GET /", "Content-Length: -1"), head("GET *", "Connection: close") } do
+    for _, bytes in ipairs {
+      "GET\r\n\r\n",
+      "GET /healthz HTTP/1.1\r\n\r\n",
+      head("GET /", "Content-Length: -1"),
+      head("GET *", "Connection: close"),
+    } do
       assert.is_nil(console:wire(bytes):find " 200 ")
     end
     assert.equal(200, console.stranger:get("/healthz").status)
   end)
 
   it("counts its replies for Prometheus, by route and never by path", function()
-    for id = 1, 3 do console.viewer:delete("/api/tokens/" .. id) end
+    for id = 1, 3 do
+      console.viewer:delete("/api/tokens/" .. id)
+    end
     local token = console.viewer:ok("POST", "/api/tokens", { name = "prometheus", role = "viewer", days = 1 }).secret
     local reply = console:client({ token = token }):get "/metrics"
     assert.matches("^text/plain; version=0.0.4", reply.headers["content-type"])
@@ -128,7 +138,11 @@ describe("djlua serve", function()
     assert.matches("--proxy must be an IP address", said("--proxy", "localhost"), 1, true)
     assert.matches("--patience must be", said("--patience", "0"), 1, true)
     assert.matches("goes alone", said("--openapi", "--listen", "127.0.0.1:0"))
-    local elsewhere = "DJLUA_HOME=" .. console.folder .. "/other " .. sandbox.quote(sandbox.PROGRAM) .. " serve --listen "
+    local elsewhere = "DJLUA_HOME="
+      .. console.folder
+      .. "/other "
+      .. sandbox.quote(sandbox.PROGRAM)
+      .. " serve --listen "
     assert.matches("Address already in use", (server.shell(elsewhere .. "127.0.0.1:" .. console.port)))
     assert.matches("must be HOST:PORT", (server.shell(elsewhere .. "127.0.0.1:65536")))
     assert.matches("with no path", (server.shell(elsewhere .. "127.0.0.1:0 --url https://example.com/djlua")))
@@ -146,7 +160,10 @@ describe("djlua serve --patience", function()
 
   it("hangs up on a head or a body that only drips", function()
     assert.equal("", console:wire("GET /healthz HTTP/1.1\r\nX-Slow: ", "drip"))
-    assert.equal("", console:wire(head("POST /api/session", "Content-Type: application/json", "Content-Length: 9999"), "drip"))
+    assert.equal(
+      "",
+      console:wire(head("POST /api/session", "Content-Type: application/json", "Content-Length: 9999"), "drip")
+    )
   end)
 end)
 
@@ -161,16 +178,19 @@ describe("djlua serve with a certificate and a name", function()
   it("speaks HTTPS, and its cookie is for that alone", function()
     folder = server.new_without_port()
     local certificate, key = folder:make_certificate(), folder.folder .. "/key.pem"
-    console = consoles.start { args = { "--tls-cert", certificate, "--tls-key", key, "--url", "https://DJLUA.example:443/" } }
+    console =
+      consoles.start { args = { "--tls-cert", certificate, "--tls-key", key, "--url", "https://DJLUA.example:443/" } }
     assert.matches("^https://127.0.0.1:", console.url)
     assert.matches("https://djlua.example/setup#", console:log())
     local client = console:client { curl = { "--cacert", certificate }, headers = { Host = "djlua.example" } }
-    local reply = client:post("/api/setup", { token = console.setup_token, name = "admin", password = console.PASSWORD })
+    local reply =
+      client:post("/api/setup", { token = console.setup_token, name = "admin", password = console.PASSWORD })
     assert.matches("^__Host%-djlua_session=.*; Secure$", reply.headers["set-cookie"])
     assert.matches("^max%-age=", reply.headers["strict-transport-security"])
     assert.equal(1, client:ok("GET", "/api/users").total)
     console:stop()
-    local said = console:command("serve", "--listen", "127.0.0.1:0", "--tls-cert", certificate, "--tls-key", certificate)
+    local said =
+      console:command("serve", "--listen", "127.0.0.1:0", "--tls-cert", certificate, "--tls-key", certificate)
     assert.matches("must be a pair", said)
   end)
 end)

@@ -46,7 +46,14 @@ describe("the type of a request", function()
   end)
 
   it("refuses what is not sound JSON", function()
-    for _, text in ipairs { '{"x":1} 2', '{"x":"\255"}', '{"x":"\\ud800"}', '{"x":1e400}', '{"x":1,"x":2}', ("["):rep(100000) } do
+    for _, text in ipairs {
+      '{"x":1} 2',
+      '{"x":"\255"}',
+      '{"x":"\\ud800"}',
+      '{"x":1e400}',
+      '{"x":1,"x":2}',
+      ("["):rep(100000),
+    } do
       assert.equal("bad_json", select(2, refusal(T.any(), text)).code, text:sub(1, 20))
     end
   end)

@@ -25,22 +25,32 @@ end
 
 local function launch(self, port)
   local words = { "env", "-C", self.folder, "DJLUA_HOME=" .. self.home, "DJLUA_CHECK_REPLIES=1" }
-  for name, value in pairs(self.options.env or {}) do words[#words + 1] = name .. "=" .. value end
+  for name, value in pairs(self.options.env or {}) do
+    words[#words + 1] = name .. "=" .. value
+  end
   for _, word in ipairs { sandbox.PROGRAM, "serve", "--listen", "127.0.0.1:" .. port, unpack(self.options.args or {}) } do
     words[#words + 1] = word
   end
-  for i, word in ipairs(words) do words[i] = sandbox.quote(word) end
+  for i, word in ipairs(words) do
+    words[i] = sandbox.quote(word)
+  end
   local seen = #self:log()
   self.process:start(table.concat(words, " "))
-  self.url = server.await("the console", function()
-    return self:log():match("Listening on (%S+)[^\n]*\n", seen + 1) or assert(not self.process:status(), self:log()) and nil
-  end)
+  self.url = server.await(
+    "the console",
+    function()
+      return self:log():match("Listening on (%S+)[^\n]*\n", seen + 1)
+        or assert(not self.process:status(), self:log()) and nil
+    end
+  )
   self.port, self.pid = tonumber(self.url:match "%d+$"), self.process.pid
   self.setup_token = self:log():match("/setup#(%x+)", seen + 1)
 end
 
 local function open(self, options)
-  for key in pairs(self) do self[key] = nil end
+  for key in pairs(self) do
+    self[key] = nil
+  end
   self.options, self.process = options or {}, server.new_without_port()
   self.folder, self.home = self.process.folder .. "/work", self.process.folder .. "/home"
   server.run("mkdir " .. sandbox.quote(self.folder))
@@ -104,7 +114,9 @@ end
 -- Runs another `djlua` with the same home. Gives its output, and whether it succeeded.
 function Console:command(...)
   local words = { "env", "-C", self.folder, "DJLUA_HOME=" .. self.home, sandbox.PROGRAM, ... }
-  for i, word in ipairs(words) do words[i] = sandbox.quote(word) end
+  for i, word in ipairs(words) do
+    words[i] = sandbox.quote(word)
+  end
   return server.shell(table.concat(words, " "))
 end
 

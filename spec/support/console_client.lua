@@ -9,7 +9,9 @@ Client.__index = Client
 -- `token` makes it a program's; `headers` go with every request; `curl` has more of that program's arguments.
 function Client.new(console, options)
   local self = setmetatable({ console = console, headers = {} }, Client)
-  for key, value in pairs(options or {}) do self[key] = value end
+  for key, value in pairs(options or {}) do
+    self[key] = value
+  end
   return self
 end
 
@@ -17,7 +19,9 @@ local function parse(output)
   local head, text = output:gsub("^HTTP/1.1 100 [^\r]*\r\n\r\n", ""):match "^(HTTP/.-)\r\n\r\n(.*)"
   assert(head, output)
   local reply = { status = tonumber(head:match "^%S+ (%d+)"), headers = {}, text = text }
-  for name, value in head:gmatch "\r\n([^:]+): ([^\r]*)" do reply.headers[name:lower()] = value end
+  for name, value in head:gmatch "\r\n([^:]+): ([^\r]*)" do
+    reply.headers[name:lower()] = value
+  end
   if reply.headers["content-type"] == "application/json" and text ~= "" then
     reply.json = assert(dkjson.decode(text), text) -- null is absent
     reply.code = reply.status >= 400 and reply.json.error.code or nil
@@ -33,7 +37,9 @@ local function encode(body)
     if rawequal(value, dkjson.null) then return json.null end
     if type(value) ~= "table" or mark and not mark.__jsontype then return value end
     local copy = {}
-    for key, item in pairs(value) do copy[key] = marked(item) end
+    for key, item in pairs(value) do
+      copy[key] = marked(item)
+    end
     return mark and mark.__jsontype == "array" and json.array(copy) or copy
   end
   return json.encode(marked(body))
@@ -47,13 +53,27 @@ function Client:begin(method, path, body, headers)
     ["X-CSRF-Token"] = self.csrf_token,
     ["Content-Type"] = body and "application/json",
   }
-  for name, value in pairs(self.headers) do all[name] = value end
-  for name, value in pairs(headers or {}) do all[name] = value end
+  for name, value in pairs(self.headers) do
+    all[name] = value
+  end
+  for name, value in pairs(headers or {}) do
+    all[name] = value
+  end
   local words = { "-q", "-sSig", "--path-as-is", "--noproxy", "*", "--max-time", 120, self.console.url .. path }
-  local function add(...) for _, word in ipairs { ... } do words[#words + 1] = word end end
-  if method == "HEAD" then add "-I" else add("-X", method) end
+  local function add(...)
+    for _, word in ipairs { ... } do
+      words[#words + 1] = word
+    end
+  end
+  if method == "HEAD" then
+    add "-I"
+  else
+    add("-X", method)
+  end
   add(unpack(self.curl or {}))
-  for name, value in pairs(all) do add("-H", value and name .. ": " .. value or name .. ":") end
+  for name, value in pairs(all) do
+    add("-H", value and name .. ": " .. value or name .. ":")
+  end
   local scratch = body and os.tmpname()
   if scratch then
     local file = assert(io.open(scratch, "wb"))
@@ -61,7 +81,9 @@ function Client:begin(method, path, body, headers)
     file:close()
     add("--data-binary", "@" .. scratch)
   end
-  for i, word in ipairs(words) do words[i] = sandbox.quote(word) end
+  for i, word in ipairs(words) do
+    words[i] = sandbox.quote(word)
+  end
   local pipe = assert(io.popen("exec curl " .. table.concat(words, " ") .. " 2>&1"))
   return function()
     local output = pipe:read "*a"
@@ -69,7 +91,9 @@ function Client:begin(method, path, body, headers)
     if scratch then os.remove(scratch) end
     local reply = parse(output)
     local cookie = reply.headers["set-cookie"]
-    if cookie then self.cookie, self.csrf_token = cookie:match "^[^=]+=[^;]+", reply.json and reply.json.csrf_token end
+    if cookie then
+      self.cookie, self.csrf_token = cookie:match "^[^=]+=[^;]+", reply.json and reply.json.csrf_token
+    end
     return reply
   end
 end

@@ -50,9 +50,8 @@ function address.listen(call)
     url, public_host = read_url(call.url)
     hosts[public_host] = true
   end
-  local listener, problem =
-    ffi.new "ConsoleListener", --[[@as any]]
-    ffi.new "Error" --[[@as any]]
+  ---@type any, any
+  local listener, problem = ffi.new "ConsoleListener", ffi.new "Error"
   if C.console_listen(host:match "^%[(.*)%]$" or host, port, listener, problem) ~= C.OK then
     fault.fail("cannot listen on %s: %s; choose another place with --listen", wanted, ffi.string(problem.message))
   end

@@ -20,7 +20,7 @@ local refuse = setmetatable({}, {
 
 ---@param what string Such as "job".
 ---@return any # None of these returns, but each can stand after `or`.
-function refuse.missing(what) return refuse(404, "not_found", ("There is no such %s."):format(what), { what = what }) end
+function refuse.missing(what) return refuse(404, "not_found", "There is no such " .. what .. ".", { what = what }) end
 
 ---@param field string?
 ---@param message string

@@ -1,14 +1,15 @@
 -- Each role may do all that those before it may.
-local tables = require "djlua.tables"
 
 ---@alias djlua.Role "viewer"|"editor"|"admin"
 
 local roles = { ALL = { "viewer", "editor", "admin" } }
 
+local RANKS = { viewer = 1, editor = 2, admin = 3 }
+
 ---@param role djlua.Role?
 ---@param least djlua.Role
 ---@return boolean
-function roles.allows(role, least) return (tables.find(roles.ALL, role) or 0) >= assert(tables.find(roles.ALL, least)) end
+function roles.allows(role, least) return (RANKS[role] or 0) >= RANKS[least] end
 
 ---@param a djlua.Role
 ---@param b djlua.Role

@@ -60,7 +60,7 @@ local function http_settings(scope, call)
   if patience < 1 or patience > LONGEST_PATIENCE then
     fault.misuse(nil, '--patience must be from 1 to %d seconds, not "%s"', LONGEST_PATIENCE, call.patience)
   end
-  if not call.tls_cert ~= not call.tls_key then fault.misuse(nil, "--tls-cert and --tls-key go together") end
+  if (call.tls_cert == nil) ~= (call.tls_key == nil) then fault.misuse(nil, "--tls-cert and --tls-key go together") end
   if call.proxy and not (call.proxy:find "^%d+%.%d+%.%d+%.%d+$" or call.proxy:find "^%x*:[%x:]+$") then
     fault.misuse(nil, '--proxy must be an IP address, not "%s"', call.proxy)
   end
@@ -77,7 +77,7 @@ end
 local function greet(place, call)
   local link = setup.first_link()
   if not place.is_loopback and not call.tls_key then
-    say "Warning: passwords and data will cross the network unencrypted. Use --tls-cert and --tls-key, or a proxy with TLS."
+    say "Warning: passwords and data will cross the network unencrypted. Use --tls-cert and --tls-key."
   end
   if not app.is_built() then say "This build has the API but no pages: install Node.js and run make again." end
   if link then say("To make the first admin, open this link. It works once:\n  %s%s", place.url, link) end

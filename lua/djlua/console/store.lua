@@ -79,9 +79,8 @@ local function within_savepoint(db, work)
 end
 
 ---Commits all that `work` writes, or if it raises none of it. One inside another is committed with the outer one.
----@generic T
----@param work fun(db: djlua.Sqlite): T
----@return T
+---@param work fun(db: djlua.Sqlite): any?
+---@return any
 function store.transaction(work)
   local db = store.db()
   if is_in_transaction then return within_savepoint(db, work) end

@@ -10,10 +10,8 @@ return function(out)
   out:sample("djlua_build_info", { version = require("djlua").version }, 1)
 
   out:family(REQUESTS, "counter", "Replies sent since the console started.")
-  local row, routes, index =
-    ffi.new "Traffic", --[[@as any]]
-    {},
-    0
+  local row = ffi.new "Traffic" --[[@as any]]
+  local routes, index = {}, 0
   while C.traffic_read(index, row) do
     local name = ffi.string(row.route)
     out:sample(REQUESTS, { route = name, status = row.status }, row.count)

@@ -1,4 +1,4 @@
--- Checks what a client sent against its type, and gives it as a handler wants it. Raises a refusal that names the field.
+-- Checks what a client sent against its type, and gives it as a handler wants it. A refusal names the field.
 local ffi = require "ffi"
 local C = require "djlua.c"
 local json = require "djlua.json"
