@@ -5,10 +5,10 @@ APP_FOLDER ?= $(BUILD)/console-app
 APP_TYPES := $(APP_SOURCE)/src/shared/openapi.d.ts
 APP_BIN := $(APP_SOURCE)/node_modules/.bin
 APP_FILES := $(filter-out $(APP_TYPES) %.test.ts,$(call sources,$(APP_SOURCE)/src $(APP_SOURCE)/tools,*.*))
-APP_FILES += $(addprefix $(APP_SOURCE)/,index.html package-lock.json tsconfig.json vite.config.js)
+APP_FILES += $(addprefix $(APP_SOURCE)/,index.html package-lock.json tools/build tsconfig.json vite.config.js)
 
-CONSOLE_APP ?= $(shell command -v npm >/dev/null && node -e 'process.exit(+(parseInt(process.versions.node) < 18))' \
-  2>/dev/null && echo yes)
+# One that is already built needs no Node, which `sudo make install` may not find.
+CONSOLE_APP ?= $(if $(wildcard $(APP_FOLDER)/index.html),yes,$(shell $(APP_SOURCE)/tools/has-node 2>/dev/null && echo yes))
 APP := $(if $(filter yes,$(CONSOLE_APP)),$(APP_FOLDER)/index.html)
 
 .PHONY: app-libraries app-types no-app test-console lint-app lint-app-types
@@ -16,7 +16,7 @@ APP := $(if $(filter yes,$(CONSOLE_APP)),$(APP_FOLDER)/index.html)
 all: $(or $(APP),no-app)
 
 no-app:
-	$(if $(CONSOLE_APP),,echo "No console app, only its API: install Node 18 or later with npm, and run make again." >&2)
+	$(if $(CONSOLE_APP),,$(APP_SOURCE)/tools/has-node || true)
 
 $(APP_FOLDER)/index.html: $(APP_FILES) $(APP_FOLDER).list
 	$(APP_SOURCE)/tools/build $(APP_FOLDER)
