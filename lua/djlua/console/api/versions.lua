@@ -74,13 +74,13 @@ return {
     summary = "Tells how two versions differ, their layouts aside.",
     params = types.OF_JOB,
     query = {
-      from = T.optional(T.integer { doc = "By default the published one, or else an empty job." }),
+      from = T.optional(T.integer { doc = "0 is an empty job. By default the published one, or else that." }),
       to = T.optional(T.integer { doc = "By default the latest." }),
     },
     reply = T.object { changes = types.Changes },
     handle = function(request)
       local job = jobs.need(request.params.id)
-      local from = request.query.from or job.published_version
+      local from = request.query.from ~= 0 and (request.query.from or job.published_version)
       return {
         changes = diff.of(from and versions.need(job, from).tree or {}, versions.need(job, request.query.to).tree),
       }

@@ -1,0 +1,63 @@
+<script setup lang="ts">
+import { useSurroundings, type Slot, type Suggestion } from "./slot";
+
+const MOST = 60;
+
+/** Free text, with suggestions. After `$` or `${` they are the job's parameters. */
+const props = defineProps<{ label: string; placeholder?: string; suggest?: Slot["suggest"] }>();
+const text = defineModel<string>({ required: true });
+const surroundings = useSurroundings();
+
+async function suggestions(typed: string): Promise<Suggestion[]> {
+  const [, before, begun] = /^(.*)\$\{([\w.]*)$/s.exec(typed === "$" ? "${" : typed) ?? [];
+  if (begun !== undefined) {
+    return surroundings.value.params
+      .filter((name) => name.startsWith(begun))
+      .map((name) => ({ value: `${before}\${${name}}` }));
+  }
+  const all = (await props.suggest?.(typed)) ?? [];
+  const isChosen = all.some(({ value }) => value === typed && !value.endsWith("/"));
+  return (isChosen ? all : all.filter(({ value }) => value.toLowerCase().includes(typed.toLowerCase()))).slice(0, MOST);
+}
+
+function fetchSuggestions(typed: string, give: (found: Suggestion[]) => void): void {
+  void suggestions(typed).then(give, () => give([]));
+}
+</script>
+
+<template>
+  <el-autocomplete
+    :model-value="text"
+    :fetch-suggestions="fetchSuggestions"
+    :placeholder="placeholder"
+    :aria-label="label"
+    :debounce="0"
+    hide-loading
+    fit-input-width
+    spellcheck="false"
+    @update:model-value="text = String($event)"
+  >
+    <template #default="{ item }">
+      <span class="suggestion"
+        ><span>{{ item.value }}</span
+        ><span class="muted">{{ item.note }}</span></span
+      >
+    </template>
+    <template v-if="$slots.suffix" #suffix><slot name="suffix" /></template>
+  </el-autocomplete>
+</template>
+
+<style scoped>
+.suggestion {
+  display: flex;
+  justify-content: space-between;
+  gap: 8px;
+}
+.suggestion :first-child {
+  overflow: hidden;
+  text-overflow: ellipsis;
+}
+.muted {
+  font-size: 12px;
+}
+</style>
