@@ -97,6 +97,23 @@ describe("the fence around an editor's job", function()
     end
   end)
 
+  it("keeps a registered database's job to a table, and its parameters to values", function()
+    for name, word in pairs { ["shop.db"] = "open", ["outside/other.db"] = SECRET } do
+      local db = require("djlua.sqlite").open(bench.root .. "/" .. name, { writes = true, wait = 1 })
+      db:script(("CREATE TABLE t (word TEXT); INSERT INTO t VALUES ('%s')"):format(word))
+      db:close()
+    end
+    bench:add_source("shop", "sqlite", { file = bench.root .. "/shop.db" }, { read_only = true })
+    local job, from = bench:create(bench.editor), { datasource = "shop", table = "${t}" }
+    assert.equal("open", try(bench.editor, job, { from = from }, { t = "t" }).json.rows[1].before[1])
+    for _, name in ipairs { "t?sql=select 1", "t&sql=select 1", 't" union select 1 --', "../outside/other.db?table=t" } do
+      assert.same({ name, 422 }, { name, try(bench.editor, job, { from = from }, { t = name }).status })
+    end
+    assert.equal("/from/sql", try(bench.editor, job, { from = { datasource = "shop", sql = "select 1" } }).json.error.path)
+    local rows = { checks = { { name = "unique", fields = "id", rows = { datasource = "shop", table = "t" } } } }
+    assert.matches("read%-only", try(bench.editor, job, rows).json.error.message)
+  end)
+
   it("holds in a run, and in the process of each step", function()
     local job = bench:create(bench.editor, { params = { p = "in.csv" }, steps = { { name = "a", from = file "orders.csv", to = file "${p}" } } })
     server.run(("ln -s ../outside %s/data/out"):format(sandbox.quote(bench.root)))

@@ -76,6 +76,11 @@ describe("trying a job in the console", function()
     assert.same({ true, "unchecked", "/from" }, { found.valid, found.problems[1].code, found.problems[1].path })
     assert.is_true(ok("validation", { rules = { { name = "time", field = "id", zone = "${zone}" } } }).valid)
     assert.is_false(ok("validation", { to = file "orders.csv", dirty = file "orders.csv" }).valid)
+    assert.is_false(ok("validation", { from = { datasource = "none", path = "${bizDate}.csv" } }).valid)
+    assert.is_true(ok("validation", { from = file "${name}.csv" }).valid)
+    found = ok("validation", { rules = { { name = "join", with = file "later.csv", on = "id" }, { name = "trim", fields = "joined" } } })
+    assert.same({ true, 1, "/rules/0" }, { found.valid, #found.problems, found.problems[1].path })
+    assert.equal("id,city,amount", names(by("path", found.nodes)["/rules/0"].fields))
     assert.equal("no_source", ok("validation", "{}").problems[1].code)
   end)
 
@@ -159,11 +164,24 @@ describe("trying a job in the console", function()
     bench:write("data/in/a.csv", "n\n1\n2\n3\n")
     local watching = { from = file("in", { watch = "true", settle = "0s", stop = "end" }), to = { datasource = "shop", table = "got" } }
     local own = bench:create(bench.editor, watching)
-    local sample = bench.editor:ok("POST", own.url .. "/samples/from-source", { rows = 2 })
-    assert.equal(2, bench.editor:ok("POST", own.url .. "/trial", { sample = sample.id }).read)
+    local sample = bench.editor:ok("POST", own.url .. "/samples/from-source", {})
+    assert.equal(3, bench.editor:ok("POST", own.url .. "/trial", { sample = sample.id }).read)
     support.publish(bench.editor, own)
     assert.equal("ok", support.run(bench.editor, own).state)
     assert.equal(3, ok("trial", { from = watching.to }).read)
+  end)
+
+  it("samples a topic without joining its group", function()
+    local broker = require("spec.support.servers.kafka").start()
+    finally(function() broker.process:remove() end)
+    local topic = broker:topic(1)
+    topic:send { '{"id":1,"paid":1.50}', '{"id":2,"paid":2}' }
+    bench:add_source("bus", "kafka", { hosts = { broker.address } })
+    local tree = { from = { datasource = "bus", topic = topic.name }, to = { datasource = "bus", topic = "out" } }
+    for _ = 1, 2 do
+      local trial = ok("trial", "{}", { sample = ok("samples/from-source", tree).id })
+      assert.same({ 2, { "1", "1.50" } }, { trial.read, trial.rows[1].before })
+    end
   end)
 
   it("tries a later step on what the earlier ones would write, before any has run", function()

@@ -24,7 +24,7 @@ local function stamp()
       add(path .. "/" .. name, depth - 1)
     end
   end
-  for root in package.path:gmatch "([^;?]*)%?%.lua" do
+  for root in package.path:gmatch "([^;?]*)%?[^;]*" do
     add(root .. "djlua/rules", 2)
   end
   return table.concat(parts, "\n")

@@ -95,7 +95,6 @@ end
 ---@param job djlua.JobRow
 ---@return { items: table[], total: integer } # The newest first.
 function samples.list(job)
-  samples.sweep()
   local items = store.db():all("SELECT * FROM job_samples WHERE job_id = ? ORDER BY id DESC", job.id)
   return { items = items, total = #items }
 end

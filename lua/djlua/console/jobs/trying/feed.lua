@@ -31,7 +31,22 @@ Feed.__index = Feed
 
 ---@alias djlua.StandIn { path: string, zones: table<string, string> }
 
-local WAIT = "3s" -- for a server, while someone waits for the answer
+local WAIT = "3s"
+local HEEDS_NOTHING = {
+  __index = function()
+    return function() end
+  end,
+}
+
+---Someone is waiting for the answer, so a server that is down is not waited for long.
+---@param endpoint djlua.Endpoint
+---@return djlua.Endpoint
+local function impatient(endpoint)
+  if endpoint.scheme ~= "file" and endpoint.scheme ~= "lua" then
+    endpoint.implied = tables.merge(endpoint.implied or {}, { wait = WAIT })
+  end
+  return endpoint
+end
 
 ---@return djlua.Settings
 function Feed.plain_settings() return { threads = 1, skips_diagnosis = true } end
@@ -128,13 +143,9 @@ function Feed:observed(work)
       if endpoint and writer then replacements[endpoint.label] = self:output_of(writer, endpoint) end
     end
   end
-  local observer = { on_endpoint = function(_, _, endpoint) return replacements[endpoint.label] end }
-  setmetatable(observer, {
-    __index = function()
-      return function() end
-    end,
-  })
-  return next(replacements) and tables.merge(work, { observer = observer }) or work
+  local observer = setmetatable({}, HEEDS_NOTHING)
+  function observer.on_endpoint(_, _, endpoint) return replacements[endpoint.label] or impatient(endpoint) end
+  return tables.merge(work, { observer = observer })
 end
 
 ---@private
@@ -151,11 +162,8 @@ function Feed:source_of(work)
   local from = places.need(work, {}, "from")
   local writer = self:writer_of(work, from)
   if writer then return self:output_of(writer, from) end
-  if from.scheme ~= "file" and from.scheme ~= "lua" then
-    from.implied = tables.merge(from.implied or {}, { wait = WAIT })
-  end
   local are_known, outputs = pcall(places.outputs, work, {})
-  return from, {}, are_known and outputs or nil
+  return impatient(from), {}, are_known and outputs or nil
 end
 
 ---@param work djlua.Job A step, or a job that has none.

@@ -6,9 +6,11 @@ local Scope = require "djlua.scope"
 local Steps = require "djlua.steps"
 local document = require "djlua.console.jobs.document"
 local fault = require "djlua.fault"
+local fence = require "djlua.console.jobs.fence"
 local job = require "djlua.job"
 local json = require "djlua.json"
 local lint = require "djlua.lint"
+local literal = require "djlua.show.literal"
 local loading = require "djlua.console.jobs.loading"
 local lua_nodes = require "djlua.console.jobs.lua_nodes"
 local outcome = require "djlua.console.jobs.trying.outcome"
@@ -35,9 +37,12 @@ local tolerance = require "djlua.console.jobs.trying.tolerance"
 ---@field guessed table<string, string> Values for the parameters that have none.
 ---@field problems djlua.Problem[]
 ---@field nodes table<string, table> By path.
+---@field certain table<any, true> Faults that came before any parameter was put in.
+---@field lacks_sound_rule boolean? One was left out only for a guess, so the fields after it are not the job's.
 local Validator = {}
 Validator.__index = Validator
 
+local GUESS = "1"
 local ROWS = 50 -- that an earlier step is tried on, for the fields of a later one
 
 ---@param path string
@@ -77,17 +82,19 @@ function Validator:finder()
   return function(level, message) self:note(level, "lint", message) end
 end
 
----A server that is down, or a file that is yet to come, is no mistake in the job.
+---A server that is down, a file that is yet to come or a parameter that a run will give is no mistake in the job.
 ---@param problem djlua.Fault
-function Validator:note_fault(problem)
-  local path, message = document.locate(tostring(problem))
-  local is_fenced = message:find "Only an admin may"
-  local is_mistake = problem.status == fault.MISUSED and (is_fenced or not self:rests_on_guess(path or ""))
-  self:note(
-    is_mistake and "error" or "warning",
-    is_fenced and "admin_only" or is_mistake and "wrong" or "unchecked",
-    tostring(problem)
-  )
+---@return boolean
+function Validator:is_mistake(problem)
+  local path = document.locate(tostring(problem))
+  return self.certain[problem] or problem.status == fault.MISUSED and not self:rests_on_guess(path or "")
+end
+
+---@param problem djlua.Fault
+---@param is_mistake boolean
+function Validator:note_fault(problem, is_mistake)
+  local code = problem.message:find "^Only an admin may" and "admin_only" or "wrong"
+  self:note(is_mistake and "error" or "warning", is_mistake and code or "unchecked", tostring(problem))
 end
 
 ---@param work djlua.Job
@@ -116,19 +123,20 @@ function Validator:check_ends(work)
 end
 
 ---@param plan djlua.Plan
-function Validator:note_fields(plan)
-  local function put(item, fields)
-    local path = document.locate(item.where)
-    if path and path ~= "/script" then self.nodes[path] = { path = path, fields = outcome.fields_of(fields) } end
+---@param is_whole boolean Else a rule has failed, and those after it were not planned.
+function Validator:note_fields(plan, is_whole)
+  local function put(path, fields)
+    if path and fields then self.nodes[path] = { path = path, fields = outcome.fields_of(fields) } end
   end
+  local last = (is_whole or plan.check) and plan.fields or nil
   for index, item in ipairs(tables.joined(plan.job.rules, plan.job.checks)) do
-    put(item, plan.given[index] or plan.fields)
+    put(outcome.path_of(item), plan.given[index] or last)
   end
   for _, join in ipairs(plan.joins) do
     local node = self.nodes[document.locate(join.where) or ""]
     if node then node.other_fields = outcome.fields_of(join.fields) end
   end
-  put({ where = document.as_where(path_of_key(plan.job, "to")) .. ":" }, plan.fields)
+  put(path_of_key(plan.job, "to"), last)
 end
 
 ---@param scope djlua.Scope
@@ -136,16 +144,38 @@ end
 ---@param work djlua.Job
 function Validator:check_rules(scope, feed, work)
   if work.from == nil and not self.input.sample then return end
-  local ok, input = xpcall(feed.input_of, fault.of, feed, work)
-  if not ok then return self:note_fault(input) end
-  local from = path_of_key(work, "from")
-  self.nodes[from] = { path = from, fields = outcome.fields_of(input.input) }
-  local observed = tables.merge(feed:observed(work), { is_linted = true })
-  script.enter(work.source)
-  local fields = Fields.new(scope, input.input.schema, input.report.from)
-  local plan = Plan.new(scope, observed, fields, 1, false, nil, { with_checks = true })
-  self:note_fields(plan)
-  lint.check_plan(plan, self:finder())
+  local begun
+  local ok, result = xpcall(function()
+    local input, from = feed:input_of(work), path_of_key(work, "from")
+    self.nodes[from] = { path = from, fields = outcome.fields_of(input.input) }
+    local observed = tables.merge(feed:observed(work), { is_linted = true })
+    function observed.observer.on_work_coming(_, plan) begun = plan end
+    script.enter(work.source)
+    local fields = Fields.new(scope, input.input.schema, input.report.from)
+    return Plan.new(scope, observed, fields, 1, false, nil, { with_checks = true })
+  end, fault.of)
+  if ok or begun then self:note_fields(ok and result or begun, ok) end
+  if ok then return lint.check_plan(result, self:finder()) end
+  local is_mistake = self:is_mistake(result) and not self.lacks_sound_rule
+  if is_mistake or result.is_abandoned then error(result) end
+  self:note_fault(result, false)
+end
+
+---Calls `work`, in which no endpoint is opened whose place is a guess. A date is no mere guess.
+---@param params djlua.Params
+---@param work fun()
+function Validator:without_guessed_places(params, work)
+  local gate = params.gate
+  function params.gate(spec, where)
+    for name, value in pairs(self.guessed) do
+      if value == GUESS and literal.of(spec):find("${" .. name .. "}", 1, true) then
+        error(fault.new(fault.FAILED, where, ("not checked, since the parameter %s has no value"):format(name)))
+      end
+    end
+    if gate then gate(spec, where) end
+  end
+  work()
+  params.gate = gate
 end
 
 ---@param whole djlua.Job
@@ -163,15 +193,22 @@ end
 ---@param scope djlua.Scope
 ---@return djlua.Job[] # Its steps, or itself.
 function Validator:check_all(scope)
+  if not self.tree.script then
+    local ok, problem = xpcall(fence.raise, fault.of, self.input.order)
+    self.certain[problem] = true
+    if not ok then error(problem) end
+  end
   local whole = loading.job(self.input.order, tables.merge(self.guessed, self.input.order.params))
   local feed, works = Feed.new(scope, whole, self.input), { not whole.steps and whole or nil }
   for i, step in ipairs(whole.steps or {}) do
     works[i] = job.pick(whole, step.name)
   end
   if self.tree.script then lint.check_globals(whole.source, self:finder()) end
-  for _, work in ipairs(works) do
-    self:check_rules(scope, feed, work)
-  end
+  self:without_guessed_places(whole.source.params, function()
+    for _, work in ipairs(works) do
+      self:check_rules(scope, feed, work)
+    end
+  end)
   self:check_outline(whole, works)
   return works
 end
@@ -205,13 +242,15 @@ end
 ---@param input djlua.TrialInput
 ---@return djlua.Validation
 return function(input)
-  local self = { input = tables.merge(input, { rows = ROWS }), problems = {}, nodes = {} }
-  self.tree, self.guessed = document.parse(input.order.document), stand_ins.parameters(input, "1")
+  local self = { input = tables.merge(input, { rows = ROWS }), problems = {}, nodes = {}, certain = {} }
+  self.tree, self.guessed = document.parse(input.order.document), stand_ins.parameters(input, GUESS)
   setmetatable(self, Validator)
   local ok, result = pcall(tolerance.persist, input.order, function()
     return Scope.within(function(scope) return self:check_all(scope) end)
-  end, function(_, problem)
-    self:note_fault(problem)
+  end, function(part, problem)
+    local is_mistake = self:is_mistake(problem)
+    self:note_fault(problem, is_mistake)
+    self.lacks_sound_rule = self.lacks_sound_rule or not is_mistake and part:find "/rules/" ~= nil
     return true
   end)
   if not ok and (result.refusal or result.is_abandoned) then error(result) end
