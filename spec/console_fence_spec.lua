@@ -91,6 +91,8 @@ describe("the fence around an editor's job", function()
         assert.is_nil(reply.text:find(SECRET, 1, true))
       end
     end
+    local zone = try(bench.editor, job, { rules = { { name = "time", field = "id", zone = "../../.." .. outside } } })
+    assert.matches("no time zone", zone.json.error.message)
     for _, option in ipairs { "password_env", "url", "grant", "type", ".within" } do
       local reply = try(bench.editor, job, { from = file("orders.csv", { [option] = "OUTSIDE" }) })
       assert.same({ 422, "/from/" .. option }, { reply.status, reply.json.error.path })

@@ -171,17 +171,18 @@ describe("trying a job in the console", function()
     assert.equal(3, ok("trial", { from = watching.to }).read)
   end)
 
-  it("samples a topic without joining its group", function()
+  it("samples a topic and commits nothing", function()
     local broker = require("spec.support.servers.kafka").start()
     finally(function() broker.process:remove() end)
     local topic = broker:topic(1)
     topic:send { '{"id":1,"paid":1.50}', '{"id":2,"paid":2}' }
     bench:add_source("bus", "kafka", { hosts = { broker.address } })
-    local tree = { from = { datasource = "bus", topic = topic.name }, to = { datasource = "bus", topic = "out" } }
+    local tree = { from = { datasource = "bus", topic = topic.name, group = topic.group } }
     for _ = 1, 2 do
       local trial = ok("trial", "{}", { sample = ok("samples/from-source", tree).id })
       assert.same({ 2, { "1", "1.50" } }, { trial.read, trial.rows[1].before })
     end
+    assert.same({ -1 }, topic:committed())
   end)
 
   it("tries a later step on what the earlier ones would write, before any has run", function()
@@ -200,6 +201,17 @@ describe("trying a job in the console", function()
     assert.same({}, found.problems)
     assert.equal("id,city,amount,area", names(by("path", found.nodes)["/steps/2/to"].fields))
     assert.is_nil(bench:read "data/mid.csv")
+  end)
+
+  it("names the server that is down, and still calls the job valid", function()
+    local broker = require("spec.support.servers.kafka").start()
+    broker:remove()
+    bench:add_source("gone", "mysql", { host = "127.0.0.1", port = tonumber(broker.address:match "%d+$"), database = "d", user = "u" },
+      { secrets = { password = "s3cret-pw" } })
+    local reply = ask("validation", { from = { datasource = "gone", table = "t", wait = "0s" } })
+    assert.same({ true, "unchecked", "/from" }, { reply.json.valid, reply.json.problems[1].code, reply.json.problems[1].path })
+    assert.matches("127.0.0.1", reply.json.problems[1].message, 1, true)
+    assert.is_nil(reply.text:find "s3cret")
   end)
 
   it("loses only its own trial to a rule that never ends", function()

@@ -18,7 +18,7 @@ local sites = { LUA = "lua" }
 ---@field entry djlua.CatalogEntry? Of that, if it is known.
 ---@field option djlua.CatalogOption? If it is a declared one.
 
-local WRITTEN = { to = true, dirty = true, results = true, rows = true }
+local WRITTEN = { to = true, writer = true, dirty = true, results = true, rows = true }
 
 ---@param key string|integer|nil Under which an endpoint stands.
 ---@return "read"|"write"
@@ -55,13 +55,17 @@ function sites.of(tree, describe)
   end
 
   local add_nodes
+  -- The routes of a pack that was not yet installed were saved in whatever spelling they had.
   local function add_routes(routes, path, node)
     for _, name in ipairs(tables.names(routes)) do
       local route, at = routes[name], document.below(path, name)
       if document.is_object(route) then
         add("endpoint", route, "to", at, "route " .. name, { node = node })
+        add("endpoint", route, "writer", at, "route " .. name, { node = node })
         add_nodes("rule", route.rules, at .. "/rules")
+        add_nodes("rule", route.transforms, at .. "/transforms")
       end
+      add_nodes("rule", route, at)
     end
   end
 
