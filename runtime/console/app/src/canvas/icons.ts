@@ -1,5 +1,15 @@
 import {
   Aim,
+  CircleCheck,
+  Delete,
+  Filter,
+  List,
+  MagicStick,
+  Rank,
+  Refresh,
+  Remove,
+  Sort,
+  Tickets,
   Brush,
   Clock,
   Coin,
@@ -32,7 +42,17 @@ export const OF_KINDS: Record<Kind, Component> = {
 
 export const OF_RULES = new Map<string, Component>(
   Object.entries({
+    required: CircleCheck,
     match: Aim,
+    one_of: List,
+    length: Tickets,
+    range: Rank,
+    case: Sort,
+    replace: Refresh,
+    nulls: Remove,
+    impute: MagicStick,
+    select: Filter,
+    remove: Delete,
     time: Clock,
     money: Money,
     phone: Iphone,

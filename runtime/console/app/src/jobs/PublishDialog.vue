@@ -68,13 +68,15 @@ const publishing = useAction(
     append-to-body
     @closed="emit('closed')"
   >
-    <div class="review scroll" role="group" tabindex="0" :aria-label="t('jobs.publish.review')">
+    <div class="review scroll">
       <p v-if="isInvalid">
         <strong>{{ t("jobs.publish.invalid") }}</strong>
       </p>
       <NoteList :notes="notes" />
       <h3>{{ running === null ? t("jobs.publish.first") : t("jobs.publish.inJob", { version: running }) }}</h3>
-      <VersionChanges :job="job.id" :from="running" :to="version" />
+      <div class="changes scroll" role="group" tabindex="0" :aria-label="t('jobs.publish.review')">
+        <VersionChanges :job="job.id" :from="running" :to="version" />
+      </div>
       <template v-if="!isInvalid">
         <h3>{{ t("jobs.publish.inRows") }}</h3>
         <RowEffect v-if="effect.data.value" :trial="effect.data.value" />
@@ -113,6 +115,13 @@ const publishing = useAction(
 .review {
   max-height: calc(100vh - 290px);
   margin-bottom: 12px;
+}
+.changes {
+  max-height: 38vh;
+  margin-top: 6px;
+  padding: 0 12px;
+  border: 1px solid var(--line);
+  border-radius: var(--radius);
 }
 h3:not(:first-child) {
   margin-top: 14px;

@@ -6,7 +6,7 @@ import { t } from "@/shared/i18n";
 import { useLoad } from "@/shared/load";
 import LoadState from "@/shared/LoadState.vue";
 import StatusTag from "@/shared/StatusTag.vue";
-import { tell, versionOf } from "./changes";
+import { tellAll, versionOf } from "./changes";
 
 const TONES = { added: "good", removed: "bad", changed: "warn", moved: "busy" } as const;
 
@@ -28,10 +28,7 @@ const load = useLoad(async () => {
   return { changes, old: versionOf(old), fresh: versionOf(fresh) };
 });
 
-const told = computed(() => {
-  const { data } = load;
-  return data.value?.changes.map((change) => tell(change, data.value!.old, data.value!.fresh)) ?? [];
-});
+const told = computed(() => (load.data.value ? tellAll(load.data.value) : []));
 const isLong = (text = "") => text.length > 60 || text.includes("\n");
 </script>
 

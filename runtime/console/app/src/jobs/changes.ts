@@ -1,6 +1,15 @@
 // The differences between two versions, in words.
 import { graphOf } from "@/canvas/editor";
-import { family, findNode, previous, stepNames, stepOf, type Graph, type Node } from "@/canvas/model/graph";
+import {
+  family,
+  findNode,
+  inReadingOrder,
+  previous,
+  stepNames,
+  stepOf,
+  type Graph,
+  type Node,
+} from "@/canvas/model/graph";
 import { asObject, parse, shown, type Json } from "@/canvas/model/json";
 import { nodeAt, write, type Written } from "@/canvas/model/write";
 import * as words from "@/canvas/words";
@@ -69,7 +78,7 @@ function wholeNode(change: Change, { graph, written }: Version, node: Node, pref
   };
 }
 
-export function tell(change: Change, old: Version, fresh: Version): Told {
+function tell(change: Change, old: Version, fresh: Version): Told {
   const { kind, path } = change;
   const version = kind === "removed" ? old : fresh;
   const { graph, written } = version;
@@ -101,4 +110,15 @@ export function tell(change: Change, old: Version, fresh: Version): Told {
     ...trimmed(before, after),
     details: [],
   };
+}
+
+/** In the order of the canvas, and then the settings. */
+export function tellAll({ changes, old, fresh }: { changes: Change[]; old: Version; fresh: Version }): Told[] {
+  const placeOf = ({ kind, path }: Change) => {
+    const { graph, written } = kind === "removed" ? old : fresh;
+    const id = nodeAt(written, path);
+    return id === undefined ? Number.MAX_SAFE_INTEGER : inReadingOrder(graph).findIndex((node) => node.id === id);
+  };
+  const placed = changes.map((change) => ({ change, place: placeOf(change) }));
+  return placed.sort((a, b) => a.place - b.place).map(({ change }) => tell(change, old, fresh));
 }

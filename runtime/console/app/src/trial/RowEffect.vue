@@ -22,7 +22,6 @@ const figures = computed(() => {
     {{
       t(comparison ? "trial.effect.against" : "trial.effect.alone", {
         count: formatNumber(trial.read),
-        source: trial.source,
         version: comparison?.version,
       })
     }}

@@ -80,8 +80,8 @@ const leading = computed(() => [
       size="small"
       clearable
       class="filter"
-      :placeholder="t(`trial.filter.${fate}`)"
-      :aria-label="t('trial.filter.label')"
+      :placeholder="t('trial.filter')"
+      :aria-label="t('trial.filter')"
       @update:model-value="filter = $event"
     >
       <el-option v-for="each in culprits" :key="each.key" :value="each.key" :label="each.label">

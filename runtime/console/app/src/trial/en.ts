@@ -41,12 +41,7 @@ export default {
     rules: "Rules",
     checks: "Checks and joins",
   },
-  filter: {
-    label: "Filter by rule",
-    clean: "Changed by any rule or none",
-    dirty: "Rejected by any rule",
-    dropped: "Dropped by any rule",
-  },
+  filter: "Filter by rule",
   none: {
     clean: "No row passed.",
     dirty: "No row was rejected.",
@@ -64,8 +59,8 @@ export default {
     keyless: "Missing key",
   },
   effect: {
-    against: "On {count} rows of {source}, against version {version}:",
-    alone: "On {count} rows of {source}:",
+    against: "On {count} rows, against version {version}:",
+    alone: "On {count} rows:",
     error: "The published version could not be tried on these rows: {message}",
     passed: "Pass",
     rejected: "Rejected",

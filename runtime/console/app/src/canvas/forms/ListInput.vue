@@ -20,6 +20,10 @@ const offered = computed((): Suggestion[] => {
   return choices?.map((value) => ({ value })) ?? (Array.isArray(usual) ? usual : []);
 });
 
+const invitation = computed(() =>
+  props.option.choices ? "unset" : offered.value.length > 0 ? "chooseOrType" : "typeEach",
+);
+
 function choose(chosen: string[]): void {
   const itemOf = (text: string) =>
     items.value[texts.value.indexOf(text)] ?? (isTyped.value ? (spelled(text) ?? text) : text);
@@ -53,9 +57,7 @@ function keepTyped(): void {
       :allow-create="!option.choices"
       :reserve-keyword="false"
       :aria-label="option.label"
-      :placeholder="
-        placeholderOf(option) || t(offered.length > 0 ? 'canvas.form.chooseOrType' : 'canvas.form.typeEach')
-      "
+      :placeholder="placeholderOf(option) || t(`canvas.form.${invitation}`)"
       :no-data-text="t(option.choices ? 'shared.nothing' : 'canvas.form.typeEach')"
       @update:model-value="((typed = ''), choose($event))"
       @blur="keepTyped"

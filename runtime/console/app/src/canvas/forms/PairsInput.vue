@@ -63,8 +63,7 @@ function onPaste(event: ClipboardEvent, index: number): void {
 <template>
   <div ref="box" class="pairs">
     <div v-if="rows.length > 0" class="pair hint" aria-hidden="true">
-      <span>{{ headings[0] }}</span
-      ><span>{{ headings[1] }}</span>
+      <span>{{ headings[0] }}</span><span>{{ headings[1] }}</span>
     </div>
     <div v-for="([key, item], i) in rows" :key="i" class="pair" @paste="onPaste($event, i)">
       <SuggestInput

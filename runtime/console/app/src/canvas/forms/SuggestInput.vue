@@ -1,4 +1,5 @@
 <script setup lang="ts">
+import { onMounted, ref } from "vue";
 import { useSurroundings, type Slot, type Suggestion } from "./slot";
 
 const MOST = 60;
@@ -23,10 +24,18 @@ async function suggestions(typed: string): Promise<Suggestion[]> {
 function fetchSuggestions(typed: string, give: (found: Suggestion[]) => void): void {
   void suggestions(typed).then(give, () => give([]));
 }
+
+// Element Plus points these at elements that do not exist while the list is closed.
+const box = ref<{ inputRef?: { ref?: HTMLElement } }>();
+function forgetList(): void {
+  for (const name of ["aria-controls", "aria-activedescendant"]) box.value?.inputRef?.ref?.removeAttribute(name);
+}
+onMounted(forgetList);
 </script>
 
 <template>
   <el-autocomplete
+    ref="box"
     :model-value="text"
     :fetch-suggestions="fetchSuggestions"
     :placeholder="placeholder"
@@ -35,6 +44,7 @@ function fetchSuggestions(typed: string, give: (found: Suggestion[]) => void): v
     hide-loading
     fit-input-width
     spellcheck="false"
+    @blur="forgetList"
     @update:model-value="text = String($event)"
   >
     <template #default="{ item }">
@@ -43,7 +53,6 @@ function fetchSuggestions(typed: string, give: (found: Suggestion[]) => void): v
         ><span class="muted">{{ item.note }}</span></span
       >
     </template>
-    <template v-if="$slots.suffix" #suffix><slot name="suffix" /></template>
   </el-autocomplete>
 </template>
 
