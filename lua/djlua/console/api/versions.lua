@@ -24,7 +24,7 @@ local Change = T.object {
   params = types.Params,
   sample = T.optional(T.integer { doc = "Whose fields the rules are checked against, in place of the source's." }),
 }
-local Outcome = T.named("Publication", T.object { job = types.Job, request = T.nullable(types.Approval) })
+local Outcome = T.named("Publishing", T.object { job = types.Job, request = T.nullable(types.Approval) })
 
 ---@type djlua.Route[]
 return {
