@@ -16,6 +16,7 @@ local tables = require "djlua.tables"
 ---@class djlua.Dispatcher
 ---@field private workplace djlua.Workplace
 ---@field private keepers table<integer, djlua.Errand> By launch: those that this console started, until they end.
+---@field private has_queued boolean
 local Dispatcher = {}
 Dispatcher.__index = Dispatcher
 
@@ -124,6 +125,7 @@ function Dispatcher:start_next(db)
   db:snapshot(function()
     room, line = self.workplace.max_runs - queue.running_count(db), queue.next_in_line(db)
   end)
+  self.has_queued = db:first "SELECT 1 FROM launches WHERE state = 'queued' LIMIT 1" ~= nil
   for _, launch in ipairs(line) do
     if self.keepers[launch.id] and launch.kind ~= "stream" then room = room - 1 end
   end
@@ -147,8 +149,8 @@ function Dispatcher:tick(db)
   self:start_next(db)
 end
 
----@return boolean
-function Dispatcher:has_children() return next(self.keepers) ~= nil end
+---@return boolean # Whether a launch may be waiting for another to end.
+function Dispatcher:is_hurried() return self.has_queued and next(self.keepers) ~= nil end
 
 ---The runs go on.
 function Dispatcher:stop()
