@@ -101,6 +101,19 @@ return {
     handle = function(request) return Log.read(launches.need(request.params.id).id, request.query.from) end,
   },
   {
+    method = "GET",
+    path = "/api/launches/{id}/log.txt",
+    name = "download_launch_log",
+    role = "editor",
+    summary = "Gives all that is kept of a launch's log.",
+    params = ID,
+    download = "text/plain",
+    handle = function(request)
+      local id = launches.need(request.params.id).id
+      return { text = Log.text(id), name = ("launch-%d.txt"):format(id) }
+    end,
+  },
+  {
     method = "POST",
     path = "/api/launches/{id}/cancel",
     name = "cancel_launch",

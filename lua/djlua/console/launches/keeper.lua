@@ -72,6 +72,7 @@ function Keeper:ending(result, problem)
     ending.error, ending.needs_alert = problem.message, true
     self.log:say(problem.message)
   end
+  if self.cancelled_by and ending.state == "ok" then ending.reason = nil end
   if self.cancelled_by and (ending.state == "failed" or ending.state == "killed") then
     ending.state, ending.reason, ending.error, ending.needs_alert = "cancelled", nil, nil, false
   end

@@ -132,4 +132,17 @@ function Log.read(id, from)
   return { lines = lines, next = start + at - 1, has_gap = has_gap, has_more = start + #text < length }
 end
 
+---@param id integer
+---@return string # All that is kept of it.
+function Log.text(id)
+  local lines, page, stop = {}, { next = 0 }, select(2, extent_of(id))
+  repeat
+    page = Log.read(id, page.next)
+    for _, line in ipairs(page.lines) do
+      lines[#lines + 1] = os.date("!%Y-%m-%dT%H:%M:%SZ ", math.floor(line.time)) .. line.text .. "\n"
+    end
+  until #page.lines == 0 or page.next >= stop
+  return table.concat(lines)
+end
+
 return Log
