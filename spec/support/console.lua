@@ -1,5 +1,6 @@
 -- A running `djlua serve` with a home of its own, and a client for each role: admin, editor, viewer and stranger.
 -- It checks every reply against its type, and a failure's reply says why.
+local C = require "djlua.c"
 local Client = require "spec.support.console_client"
 local Sqlite = require "djlua.sqlite"
 local sandbox = require "spec.support.sandbox"
@@ -131,10 +132,22 @@ function Console:restart(signal)
   launch(self, 0)
 end
 
+-- Runs outlive their console, so they are ended apart from it.
+local function end_launches(self)
+  if C.file_stamp(self.home .. "/console/console.db") == 0 then return end
+  for _, active in ipairs(self:sql [[
+    UPDATE launches SET cancelled_by = 'spec', is_forced = 1, state = iif(state = 'queued', 'cancelled', state)
+    WHERE state IN ('queued', 'running') RETURNING id]]) do
+    local locks = self.home .. "/console/launches/v1/alive.lock"
+    server.await("a launch to end", function() return C.presence_ask(locks, active.id) ~= C.PRESENCE_ALIVE end)
+  end
+end
+
 function Console:remove()
   if not self.process then return end
   local was_running = not self.process:status()
   local status, log = self:stop(), self:log()
+  if was_running or status == 0 or status > 128 then end_launches(self) end
   self.process:remove()
   assert(not was_running or status == 0, log)
 end

@@ -20,6 +20,7 @@ local store = require "djlua.console.store"
 ---@field id integer
 ---@field log djlua.LaunchLog
 ---@field worker djlua.Errand
+---@field progress_path string
 ---@field progress string?
 ---@field verdict djlua.Verdict?
 ---@field cancelled_by string?
@@ -36,7 +37,7 @@ function Keeper:hear(note)
   self.verdict = note.verdict or self.verdict
   if not note.progress then return end
   self.progress = json.encode(note.progress)
-  folder.post(folder.progress_path(self.id), self.progress)
+  folder.post(self.progress_path, self.progress)
 end
 
 function Keeper:obey()
@@ -84,6 +85,7 @@ end
 ---@return djlua.LaunchEnding
 local function see_through(order)
   local self = setmetatable({ id = order.id, log = Log.create(order.id, order.hidden) }, Keeper)
+  self.progress_path = folder.progress_path(order.id)
   self.worker = Errand.start("djlua.console.launches.worker", order.assignment, {
     name = "launch-" .. order.id,
     seconds = math.huge,

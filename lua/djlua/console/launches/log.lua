@@ -8,7 +8,7 @@ local store = require "djlua.console.store"
 local terminal = require "djlua.show.terminal"
 
 ---@class djlua.LaunchLog
----@field private id integer
+---@field private folder string
 ---@field private hidden string[] Patterns.
 ---@field private length integer
 ---@field private unfinished string
@@ -19,10 +19,10 @@ local PART_BYTES, PARTS, PAGE_BYTES = 2 ^ 19, 4, 2 ^ 16
 -- More is read than is kept, so that the cut leaves no half of a secret.
 local WIDEST_LINE, LONGEST_READ = 2000, 16384
 
----@param id integer
+---@param within string
 ---@param part integer
 ---@return string
-local function path_of(id, part) return ("%s/%d.log"):format(folder.of(id), part) end
+local function path_of(within, part) return ("%s/%d.log"):format(within, part) end
 
 ---@param id integer
 ---@param hidden string[] Values that must not appear in it.
@@ -34,7 +34,7 @@ function Log.create(id, hidden)
     patterns[i] = value:gsub("%p", "%%%0"):gsub("%z", "%%z")
   end
   table.sort(patterns, function(a, b) return #a > #b end) -- one may hold another
-  return setmetatable({ id = id, hidden = patterns, length = 0, unfinished = "" }, Log)
+  return setmetatable({ folder = folder.of(id), hidden = patterns, length = 0, unfinished = "" }, Log)
 end
 
 ---@param text string
@@ -52,8 +52,8 @@ end
 function Log:append(text)
   while text ~= "" do
     local part, room = math.floor(self.length / PART_BYTES), PART_BYTES - self.length % PART_BYTES
-    if room == PART_BYTES then os.remove(path_of(self.id, part - PARTS)) end
-    local file = io.open(path_of(self.id, part), "abe")
+    if room == PART_BYTES then os.remove(path_of(self.folder, part - PARTS)) end
+    local file = io.open(path_of(self.folder, part), "abe")
     if not file then return end
     file:write(text:sub(1, room))
     local is_written = file:flush()
@@ -96,7 +96,7 @@ local function extent_of(id)
       first, last = math.min(first or part, part), math.max(last or part, part)
     end
   end
-  local file = last and io.open(path_of(id, last), "rbe")
+  local file = last and io.open(path_of(folder.of(id), last), "rbe")
   if not file then return 0, 0 end
   local length = last * PART_BYTES + file:seek "end"
   file:close()
@@ -108,7 +108,7 @@ end
 ---@param most integer
 ---@return string
 local function bytes_at(id, from, most)
-  local file = most > 0 and io.open(path_of(id, math.floor(from / PART_BYTES)), "rbe")
+  local file = most > 0 and io.open(path_of(folder.of(id), math.floor(from / PART_BYTES)), "rbe")
   if not file then return "" end
   file:seek("set", from % PART_BYTES)
   local text = file:read(most) or ""

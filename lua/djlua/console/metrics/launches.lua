@@ -30,10 +30,10 @@ return function(out)
     gauge(out, name, help, { {} }, function() return {}, value end)
   end
   local function of_schedules(name, help, value)
-    gauge(out, name, help, schedules, function(row) return { job = row.name, schedule = row.id }, value(row) end)
+    gauge(out, name, help, schedules, function(row) return { job_name = row.name, schedule = row.id }, value(row) end)
   end
   local function of_streams(name, help, value)
-    gauge(out, name, help, streams, function(row) return { job = row.job }, value(row) end)
+    gauge(out, name, help, streams, function(row) return { job_name = row.job }, value(row) end)
   end
   one("djlua_supervisor_silence_seconds", "Since the supervisor last showed that it works.", Supervisor.silence())
   one("djlua_launches_queued", "Launches that wait for their turn.", line.queued)
