@@ -1,0 +1,117 @@
+local Services = require "spec.support.servers.alert_services"
+local disk = require "djlua.pack.disk"
+local launches = require "spec.support.console_launches"
+local server = require "spec.support.server"
+
+describe("the console's streams", function()
+  local console = require("spec.support.console").per_file()
+
+  local function act(job, verb, body) return console.admin:ok("POST", ("/api/streams/%d/%s"):format(job, verb), body) end
+
+  local function await(job, holds)
+    return server.await("the stream", function()
+      local stream = console.admin:ok("GET", "/api/streams/" .. job)
+      return (stream.state == holds or type(holds) == "function" and holds(stream)) and stream
+    end)
+  end
+
+  local function collector(label)
+    return { script = ([[
+      local dj = require "djlua"
+      return dj.job { name = "any", from = "in/?watch=50ms&settle=0", to = "sqlite:out.db?table=rows",
+        rules = { dj.rule("label", { adds = { "label" } }, function(row) row.label = %q end) } }]]):format(label) }
+  end
+
+  it("keeps one process running through crashes and restarts, and takes each row once", function()
+    local function deliver(id)
+      disk.write(("%s/in/%d.csv"):format(console.folder, id), "id\n" .. id .. "\n")
+    end
+    deliver(1)
+    local job = launches.publish(console, collector "old")
+    local function await_rows(count, other_than)
+      return await(job, function(stream)
+        local progress = stream.state == "running" and stream.launch.id ~= other_than and stream.launch.progress
+        return progress and progress.written == count
+      end)
+    end
+    act(job, "start", {})
+    local first = await_rows(1).launch.id
+    act(job, "start", {})
+    assert.equal("job_streaming", console.admin:post("/api/launches", { job = job }).code)
+
+    console:restart "KILL"
+    deliver(2)
+    assert.equal(first, await_rows(2).launch.id)
+
+    launches.publish(console, collector "new", job)
+    assert.is_true(await(job, "running").is_outdated)
+    act(job, "restart", {})
+    local second = await_rows(0, first)
+    assert.same({ 2, false }, { second.launch.version, second.is_outdated })
+
+    server.run("kill -KILL " .. launches.worker_pid(console, second.launch.id))
+    launches.await(console, second.launch.id)
+    deliver(3)
+    assert.equal(1, await_rows(1, second.launch.id).restarts)
+    assert.matches('\ndjlua_stream_up{job_name="job%d+"} 1\n', console.admin:get("/metrics").text)
+
+    act(job, "stop")
+    await(job, "stopped")
+    assert.equal(3, #launches.await_all(console, job, 3))
+    local rows = server.run(("sqlite3 %s/out.db 'SELECT id, label FROM rows ORDER BY id'"):format(console.folder))
+    assert.equal("1|old\n2|old\n3|new\n", rows)
+  end)
+
+  it("does not start again what is wrong, or has reached its end", function()
+    local wrong = launches.publish(console, launches.script(console, "return row.nothing"))
+    local finite = launches.publish(console, launches.script(console, ""))
+    act(wrong, "start", {})
+    act(finite, "start", {})
+    local failed = await(wrong, "failed")
+    assert.same({ false, 0, "job_wrong" }, { failed.is_wanted, failed.restarts, failed.launch.reason })
+    assert.is_false(await(finite, "finished").is_wanted)
+  end)
+
+  describe("and runs", function()
+    local services = Services.per_file()
+
+    it("alert when they fail, are killed or cannot start, but not when cancelled, and log no secret", function()
+      local url = services:channel("webhook").url
+      console.admin:ok("POST", "/api/channels", {
+        name = "ops",
+        type = "webhook",
+        is_default = true,
+        settings = {},
+        secrets = { url = url },
+      })
+      local function alert_of(id)
+        local run = launches.await(console, id).run
+        server.await("the alert", function() return #services:received() > 0 end)
+        local body = require("dkjson").encode(services:take(1))
+        assert.matches(run, body, 1, true)
+        return body
+      end
+      launches.hold(console)
+      local job = launches.publish(console, launches.script(console, "hold()"))
+      local cancelled, killed = launches.start(console, job), launches.start(console, job)
+      launches.await_work(console, cancelled)
+      console.admin:ok("POST", ("/api/launches/%d/cancel"):format(cancelled))
+      launches.await_work(console, killed)
+      server.run("kill -KILL " .. launches.worker_pid(console, killed))
+      assert.matches("ended by SIGKILL", alert_of(killed))
+
+      local telling = "print(require('djlua.job.script').current.text) io.stdout:flush() return 1"
+      local failed = launches.start(console, (launches.publish(console, launches.script(console, telling))))
+      assert.matches("failed", alert_of(failed))
+      assert.matches("webhook", launches.log(console, failed))
+      assert.not_matches(Services.TOKEN, launches.log(console, failed), 1, true)
+
+      local unpublished = console.admin:ok("POST", "/api/jobs", { name = "withdrawn" }).id
+      local id = console:sql([[
+        INSERT INTO launches (kind, job_id, params, flags, origin, by_admin, state, queued_at)
+        VALUES ('run', ?, '{}', '{}', 'schedule', 0, 'queued', 0) RETURNING id]], unpublished)[1].id
+      assert.matches("has not been published", alert_of(id))
+      assert.equal("not_runnable", launches.get(console, id).reason)
+    end)
+  end)
+end)
