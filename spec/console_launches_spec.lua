@@ -141,6 +141,22 @@ describe("a launch", function()
     end
   end)
 
+  it("is pruned with its log once it is old, unless it is among its job's latest", function()
+    local job = job_of ""
+    local old = launches.await(console, launches.start(console, job)).id
+    console:sql("UPDATE launches SET ended_at = 0 WHERE job_id = ?", job)
+    console:sql([[
+      WITH RECURSIVE counted(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < 100)
+      INSERT INTO launches (kind, job_id, params, flags, origin, by_admin, state, queued_at, ended_at)
+      SELECT 'run', ?, '{}', '{}', 'manual', 0, 'ok', 0, 0 FROM counted]], job)
+    local folder = ("%s/console/launches/v1/%d"):format(console.home, old)
+    assert.is_not_nil(disk.list(folder))
+    console:restart()
+    server.await("the log to go", function() return not disk.list(folder) end)
+    assert.equal(404, console.admin:get("/api/launches/" .. old).status)
+    assert.equal(100, console.admin:ok("GET", "/api/launches?job=" .. job).total)
+  end)
+
   it("works in the same folder wherever the console is started", function()
     local job, folder = job_of "", console.folder
     console.folder = console.process.folder

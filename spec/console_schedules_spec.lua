@@ -33,6 +33,8 @@ describe("a schedule", function()
     job = launches.publish(console, launches.script(console, "hold()", 'max_dirty = dj.param("bizDate", "") == "2024-05-02" and "no" or nil'))
   end)
 
+  before_each(function() server.only_in_plain_run() end)
+
   after_each(function()
     launches.let_go(console)
     if made then console.editor:ok("DELETE", made.url) end

@@ -1,5 +1,6 @@
 local Services = require "spec.support.servers.alert_services"
 local disk = require "djlua.pack.disk"
+local kafka = require "spec.support.servers.kafka"
 local launches = require "spec.support.console_launches"
 local server = require "spec.support.server"
 
@@ -63,13 +64,30 @@ describe("the console's streams", function()
   end)
 
   it("does not start again what is wrong, or has reached its end", function()
-    local wrong = launches.publish(console, launches.script(console, "return row.nothing"))
+    local wrong = launches.publish(console, launches.script(console, "return 1"))
     local finite = launches.publish(console, launches.script(console, ""))
     act(wrong, "start", {})
     act(finite, "start", {})
     local failed = await(wrong, "failed")
     assert.same({ false, 0, "job_wrong" }, { failed.is_wanted, failed.restarts, failed.launch.reason })
     assert.is_false(await(finite, "finished").is_wanted)
+  end)
+
+  it("says how far it is behind Kafka", function()
+    local broker = kafka.start()
+    finally(function() broker:remove() end)
+    local topic = broker:topic(1)
+    topic:send(kafka.numbered(1, 300))
+    launches.hold(console)
+    local script = launches.script(console, "hold()").script:gsub("one.csv", { ["one.csv"] = topic:url "group=g&batch=1" })
+    local job = launches.publish(console, { script = script })
+    local function lag(stream) return stream.launch and stream.launch.progress and stream.launch.progress.lag end
+    act(job, "start", {})
+    local behind = lag(await(job, lag))
+    assert.is_true(behind > 0 and behind < 300)
+    launches.let_go(console)
+    await(job, function(stream) return lag(stream) == 0 and stream.launch.progress.written == 300 end)
+    act(job, "stop")
   end)
 
   describe("and runs", function()

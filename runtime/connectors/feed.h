@@ -76,4 +76,6 @@ struct Feed {
     bool (*is_outgrown)(Feed *feed);
     /* Or NULL. Between two plans, when no block is left. It may change the source's schema. */
     Status (*renew)(Feed *feed, Error *error);
+    /* Or NULL. From any thread: how many records wait to be cut, or -1 if that is not yet known. */
+    int64_t (*lag)(Feed *feed);
 };

@@ -164,3 +164,16 @@ double lanes_progress(const KafkaLanes *self) {
     }
     return all ? (double)done / (double)all : -1;
 }
+
+int64_t lanes_lag(const KafkaLanes *self) {
+    int64_t lag = -1;
+    for (int partition = 0; partition < self->count; partition++) {
+        const KafkaLane *lane = &self->items[partition];
+        int64_t low, high = -1;
+        if (!lane->is_owned || lane->next < 0) continue;
+        rd.rd_kafka_get_watermark_offsets(self->client->handle, self->client->topic_name, partition,
+                                          &low, &high);
+        if (high >= 0) lag = MAX(lag, 0) + MAX(high - lane->next, 0);
+    }
+    return lag;
+}

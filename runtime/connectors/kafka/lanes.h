@@ -48,3 +48,5 @@ INLINE void lanes_advance(KafkaLanes *lanes, KafkaLane *lane, int64_t next) {
 int lanes_mark(KafkaLanes *lanes, Buffer *marks);
 /* With stop=end, the share of the owned ones that has been cut. */
 double lanes_progress(const KafkaLanes *lanes);
+/* The messages of the owned ones that are yet to be cut, as of the last fetch; -1 before that. */
+int64_t lanes_lag(const KafkaLanes *lanes);

@@ -24,7 +24,7 @@
     F(rd_kafka_topic_partition_list_add) F(rd_kafka_topic_partition_list_copy)                     \
     F(rd_kafka_topic_partition_list_destroy) F(rd_kafka_topic_partition_list_new)                  \
     F(rd_kafka_unsubscribe) F(rd_kafka_version) F(rd_kafka_yield) F(rd_kafka_clusterid)            \
-    F(rd_kafka_mem_free)
+    F(rd_kafka_mem_free) F(rd_kafka_get_watermark_offsets)
 /* clang-format on */
 
 LIBRARY_DECLARE(Rdkafka, rd, RDKAFKA_FUNCTIONS);

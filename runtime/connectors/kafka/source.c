@@ -17,6 +17,7 @@ typedef struct {
     Member member;
     bool has_joined;
     _Atomic double progress;
+    _Atomic int64_t lag;
 
     /* The open batch, which may outlast a cut. */
     Buffer run;
@@ -96,6 +97,7 @@ static Status source_cut(Source *source, BlockSize size, Block *block, Error *er
     block->source = self->survey.client.label;
     if (!self->has_joined) return cut_survey(self, size, block, error);
     Status status = cut_stream(self, size, block, error);
+    if (status == OK) self->lag = lanes_lag(&self->member.lanes);
     if (status == OK || !patience_has_ended()) return status;
     block->is_idle = true; /* a wait that a signal has ended is no failure */
     return OK;
@@ -137,6 +139,8 @@ static Status feed_acknowledge(Feed *feed, const Mark *marks, size_t count, Erro
     return OK;
 }
 
+static int64_t feed_lag(Feed *feed) { return source_of(feed)->lag; }
+
 static Status read_options(KafkaSource *self, const Options *options, Error *error) {
     static const char *const stops[] = {"end", NULL};
     int stop = -1;
@@ -156,10 +160,11 @@ Status kafka_source_open(const char *topic, const Options *options, Source **sou
                             source_close,
                             .spell_position = spell_position,
                             .feed = &self->feed};
-    self->feed = (Feed){feed_start, feed_acknowledge, .keeps_position = true};
+    self->feed = (Feed){feed_start, feed_acknowledge, .keeps_position = true, .lag = feed_lag};
     self->most_messages = INT32_MAX;
     self->window = USUAL_WINDOW_MS;
     self->progress = -1;
+    self->lag = -1;
     *source = &self->source;
     const char *group = settings_group(options);
     TRY(read_options(self, options, error));

@@ -11,6 +11,7 @@ local store = require "djlua.console.store"
 ---@field private sent_at number
 ---@field private steps table[]?
 ---@field private is_endless boolean?
+---@field private lag number?
 ---@field private last_row_at number?
 local Progress = {}
 Progress.__index = Progress
@@ -53,7 +54,7 @@ function Progress:tell(progress, share)
   progress.rate = math.floor(math.max(progress.read - samples[1].read, 0) / math.max(now - samples[1].at, 1e-3))
   progress.share = share and math.floor(math.min(share, 1) * 1000) / 1000
   progress.steps, progress.is_endless, progress.last_row_at = self.steps, self.is_endless or false, self.last_row_at
-  self.sent_at = now
+  progress.lag, self.sent_at = self.lag, now
   self.send(progress)
 end
 
@@ -87,7 +88,11 @@ function Progress:follow(call, has_steps)
     end)
   end
   local legs, leg = self.earlier, nil
-  hook.listen(call, "on_flow", function() self.is_endless = true end)
+  hook.listen(call, "on_flow", function(pass)
+    local feed = pass.source.feed
+    local lag = feed.lag ~= nil and tonumber(feed.lag(feed)) or -1
+    self.is_endless, self.lag = true, lag >= 0 and lag or nil
+  end)
   call.on_progress = function(report, share)
     -- A join or a check may make passes of its own, under other ids.
     if report.run ~= call.run_id then return end
