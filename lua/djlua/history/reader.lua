@@ -162,17 +162,26 @@ function Reader:periods(filter)
   return self:read(function() return self:periods_where(condition, false, since, before, filter.job) end)
 end
 
+local CHOSEN_RUNS = ([[
+  FROM runs r
+  WHERE started >= ?2 AND started < ?3 AND (?4 IS NULL OR job = ?4) AND (?5 IS NULL OR %s = ?5)
+    AND (?6 IS NULL OR instr(run, ?6) = 1 OR instr(run, '-' || ?6) > 0)]]):format(RUN_STATUS)
 local RUNS = ([[
   SELECT r.*, total(read) AS read, total(added) AS added, total(written) AS written, total(dirty) AS dirty,
          total(dropped) AS dropped, total(resumed) AS resumed
   FROM (
     SELECT id, run, attempt, job, command, script, params, host, started, seconds, warnings, %s AS error, %s AS status
-    FROM runs r
-    WHERE started >= ?2 AND started < ?3 AND (?4 IS NULL OR job = ?4) AND (?5 IS NULL OR %s = ?5)
-      AND (?6 IS NULL OR instr(run, ?6) = 1 OR instr(run, '-' || ?6) > 0)
-    ORDER BY started DESC, id DESC LIMIT ?7 OFFSET ?8
+    %s ORDER BY started DESC, id DESC LIMIT ?7 OFFSET ?8
   ) r LEFT JOIN periods ON run_id = r.id
-  GROUP BY r.id ORDER BY r.started DESC, r.id DESC]]):format(presence.RUN_ERROR, RUN_STATUS, RUN_STATUS)
+  GROUP BY r.id ORDER BY r.started DESC, r.id DESC]]):format(presence.RUN_ERROR, RUN_STATUS, CHOSEN_RUNS)
+
+---@param filter djlua.HistoryFilter Its limit and offset aside.
+---@return integer
+function Reader:count(filter)
+  local since, before = filter.since or -math.huge, filter.before or math.huge
+  local sql = "SELECT count(*) AS count " .. CHOSEN_RUNS
+  return self:read(function() return self:select(sql, since, before, filter.job, filter.status, filter.run)[1].count end)
+end
 
 ---@param filter djlua.HistoryFilter
 ---@return djlua.PastRun[] # The newest first.

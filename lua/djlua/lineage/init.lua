@@ -16,6 +16,7 @@ local lineage = {}
 ---@class djlua.Lineage Plain data.
 ---@field outputs djlua.Output[]
 ---@field notes string[] What could not be traced.
+---@field is_partial boolean? A whole step is among that.
 
 ---@class djlua.Output
 ---@field target string? Unless the job names none.
@@ -53,16 +54,17 @@ local function trace(survey, of)
   if ok then return result end
   if not fault.is(result) then error(result, 0) end
   survey:note(("%s was not traced: %s"):format(of.step and ('step "%s"'):format(of.step) or "the job", result.message))
+  survey.is_partial = true
   return {}
 end
 
 ---With `call.step`, the steps before that one are still traced, unless `call.from` replaces its source.
----@param path string
+---@param whole djlua.Job
 ---@param call djlua.Call
 ---@return djlua.Lineage
-function lineage.of(path, call)
+function lineage.of_job(whole, call)
   return Scope.within(function(scope)
-    local whole, survey, outputs = job.load(script.open(path, call.params, call)), Survey.new(scope, call), {}
+    local survey, outputs = Survey.new(scope, call), {}
     local chosen = call.step and whole.steps and job_step.named(whole, call.step)
     if not whole.steps then outputs = trace(survey, whole) end
     for _, step in ipairs(whole.steps or {}) do
@@ -74,8 +76,13 @@ function lineage.of(path, call)
         end
       end
     end
-    return { outputs = outputs, notes = survey.notes }
+    return { outputs = outputs, notes = survey.notes, is_partial = survey.is_partial }
   end)
 end
+
+---@param path string
+---@param call djlua.Call
+---@return djlua.Lineage
+function lineage.of(path, call) return lineage.of_job(job.load(script.open(path, call.params, call)), call) end
 
 return lineage

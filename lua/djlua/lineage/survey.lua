@@ -10,6 +10,7 @@ local usage = require "djlua.steps.usage"
 ---@field scope djlua.Scope
 ---@field call djlua.Call
 ---@field notes string[]
+---@field is_partial boolean?
 ---@field private passages integer
 ---@field private written { output: djlua.Output, endpoint: djlua.Endpoint, fields: djlua.Fields }[]
 local Survey = {}

@@ -22,6 +22,7 @@ local findings = {}
 ---@field note_phrases djlua.Phrase[]
 ---@field title? string Those, in English.
 ---@field notes? string[]
+---@field run string? One that shows it.
 ---@field rows number? That were rejected or unmatched.
 ---@field is_unpublished boolean? A run was stopped or never made, and no rerun has made up for it.
 ---@field trend table[]?
@@ -83,6 +84,7 @@ local function of_rejects(survey, news)
     note_phrases = measured.notes,
     rows = measured.count,
     trend = sections.trend(survey, news.series, { news.spell }),
+    run = news.evidence.run,
     evidence = news.evidence,
   }
 end
@@ -150,7 +152,11 @@ local function of_checks(survey, troubled, add)
     for _, entry in ipairs(tally.entries(track, survey.first, survey.last)) do
       if entry.status == "failed" then failure = entry end
     end
-    if failure then add(of_check(track, days, verdicts.in_full(survey.skim, failure), troubled)) end
+    if failure then
+      local finding = of_check(track, days, verdicts.in_full(survey.skim, failure), troubled)
+      finding.run = failure.period.run.run
+      add(finding)
+    end
   end
 end
 
@@ -195,6 +201,7 @@ local function of_runs(troubled, explained, add)
       is_unpublished = true,
       job = run.job,
       step = run.step,
+      run = run.run,
       days = json.array(tables.names(group.days)),
       title_phrase = { code = "runs_" .. run.status, runs = group.count },
       note_phrases = { run.error and { code = is_one and "error" or "last_error", text = run.error:match "[^\n]*" } },

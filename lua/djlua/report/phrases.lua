@@ -2,6 +2,7 @@
 -- docs/reports.md lists them: a code keeps its meaning and its values.
 local figures = require "djlua.show.figures"
 local json = require "djlua.json"
+local tables = require "djlua.tables"
 local wording = require "djlua.report.wording"
 
 local phrases = {}
@@ -87,6 +88,9 @@ local ENGLISH = {
   end,
   ran_daily = function(p) return ("It ran on each of the %d days before %s."):format(p.days, p.day) end,
 }
+
+---@return string[]
+function phrases.codes() return tables.names(ENGLISH) end
 
 ---@param item { name: string, fields: string[], route: string? } A rule or a check.
 ---@return table # As a phrase names it.
