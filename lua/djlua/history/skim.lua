@@ -57,8 +57,9 @@ local ENDING = ([[
 local FAILED_CHECKS = [[
   SELECT name FROM checks WHERE period_id = ? AND status = 'failed' AND level = 'error' ORDER BY position]]
 local EVIDENCE = [[
-  SELECT dirty_to, u.dirty, diagnosis, samples
+  SELECT dirty_to, attempt, u.dirty, diagnosis, samples
   FROM rules u JOIN periods p ON p.id = u.period_id JOIN steps s ON s.run_id = p.run_id AND s.position = p.step
+       JOIN runs r ON r.id = p.run_id
   WHERE u.period_id = ? AND u.position = ?]]
 
 local WAIT, DIGESTS_AT_A_TIME = 2, 200
@@ -137,7 +138,7 @@ end
 
 ---@param period djlua.SkimmedPeriod
 ---@param position integer Of a rule.
----@return { dirty_to: string?, dirty: number, diagnosis: string?, samples: string? } # The last as JSON.
+---@return { dirty_to: string?, attempt: integer, dirty: number, diagnosis: string?, samples: string? } # The last as JSON.
 function Skim:evidence(period, position) return self.reader.db:first(EVIDENCE, period.id, position) end
 
 return Skim

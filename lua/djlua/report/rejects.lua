@@ -52,6 +52,7 @@ local function evidence_of(survey, track, day)
   return {
     day = Calendar.date(day),
     run = chosen.reading.period.run.run,
+    attempt = rule.attempt,
     rows_to = rule.dirty > 0 and rule.dirty_to or nil,
     diagnosis = diagnosis,
     samples = not survey.is_brief and decode(rule.samples or "[]") or nil,

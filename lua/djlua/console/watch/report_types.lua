@@ -43,6 +43,7 @@ local Phrase = named("Phrase", {
 local Evidence = named("Evidence", {
   day = T.date(),
   run = T.string { doc = "Which has the samples." },
+  attempt = COUNT,
   rows_to = TEXT,
   diagnosis = NAMES,
   reasons = T.optional(T.array(run_types.Reason)),
@@ -69,6 +70,7 @@ types.Day = named("ReportDay", LEDGER, { day = T.date(), troubled_runs = COUNT, 
 
 local Source = named("ReportSource", PLACE, LEDGER, {
   source = T.string(),
+  is_endless = T.optional(T.boolean()),
   runs = COUNT,
   usual_pass_rate = SHARE,
   trend = Trend,

@@ -57,7 +57,7 @@ const params = computed(() => Object.entries(run.value?.params ?? {}).map(([labe
 
 const canRepeat = computed(() => can("editor") && !isLive.value && run.value?.launch?.kind === "run");
 const repeat = useAction(async (launch: number) => {
-  const queued = await ok(api.POST("/api/launches/{id}/repeat", { params: { path: { id: launch } } }));
+  const queued = await ok(api.POST("/api/launches/{id}/rerun", { params: { path: { id: launch } } }));
   await router.push(`/activity/${queued.id}`);
 });
 </script>

@@ -1,0 +1,53 @@
+export default {
+  title: "Overview",
+  lead: "How your jobs are doing. Days and times are those of {zone}.",
+  today: {
+    rows: "Rows today",
+    dirty: "Dirty rows today",
+    share: "Dirty share today",
+    troubled: "Failed or blocked today",
+  },
+  yesterday: "Yesterday: {figure}",
+  attention: "Needs attention",
+  calm: "Nothing needs attention.",
+  streams: {
+    failed: "The stream failed, and is not running",
+    retrying: "The stream failed, and will be started again",
+    stopped: "The stream is stopped",
+  },
+  stoppedBy: "{by} stopped it.",
+  openStreams: "Go to streams",
+  approval: "Approval",
+  awaits: "{by} is waiting for version {version} to be approved",
+  openApprovals: "Go to approvals",
+  running: "Running now",
+  idle: "Nothing is running.",
+  queued: "{n} in the queue",
+  next: "Up next",
+  unscheduled: "Nothing is scheduled.",
+  guide: {
+    title: "Clean your first data in four steps",
+    done: "Done",
+    ask: { admin: "An admin does this.", editor: "An editor does this." },
+    has_datasource: {
+      title: "Say where the data is",
+      text: "Register a folder, a database or a Kafka cluster as a data source. Jobs read and write through it.",
+      action: "Add a data source",
+    },
+    has_job: {
+      title: "Build a job",
+      text: "On the canvas, wire a source through rules, such as “valid phone number”, to a target.",
+      action: "Build a job",
+    },
+    has_published: {
+      title: "Try it, and publish it",
+      text: "See on a sample which rows pass and why the others do not. Nothing is written until a published job runs.",
+      action: "Open your job",
+    },
+    has_run: {
+      title: "Run it",
+      text: "Run it now, or give it a schedule. From then on this page shows how it is doing.",
+      action: "Open your job",
+    },
+  },
+};
