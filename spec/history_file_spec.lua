@@ -102,19 +102,53 @@ describe("the history's file", function()
     end
   end)
 
-  it("of version 1 is read, and added to", function()
-    local fixture = sandbox.quote(sandbox.ROOT .. "/spec/fixtures/history-v1")
-    box:run(('mkdir "$DJLUA_HOME" && sqlite3 "$DJLUA_HOME/history.db" <%s.sql'):format(fixture))
-    local function assert_has(expected, found, path)
-      if type(expected) ~= "table" then return assert.equal(expected, found, path) end
-      assert.equal(#expected, #found, path)
-      for key, value in pairs(expected) do assert_has(value, found[key], path .. "." .. key) end
-    end
-    local shown = sandbox.records(box:run(("cat %s.jsonl"):format(fixture)))
-    assert.equal(2, #shown)
-    box:run '"$DJLUA" copy in.csv out.csv'
-    assert.same({ "copy ok", "copy killed", "sales ok", "sales failed" }, outline(box:runs(), "job status"))
-    for _, each in ipairs(shown) do assert_has(each.runs, box:runs(each.runs[1].run), "runs") end
+  local FIXTURE = sandbox.quote(sandbox.ROOT .. "/spec/fixtures/history-v")
+
+  local function restore(version)
+    box:run(('mkdir "$DJLUA_HOME" && sqlite3 "$DJLUA_HOME/history.db" <%s%d.sql'):format(FIXTURE, version))
+  end
+
+  local function assert_reports_fixture(prefix)
+    local model = sandbox.records(box:run((prefix or "") .. ' "$DJLUA" report 2024-06-15 --zone UTC --json'))[1]
+    assert.same({ "sales read 1", "sales money 1", "copy read 1" }, outline(model.rules, "job name rejected"))
+    assert.same({ "amount not a number aaaa 1" }, outline(model.rules[2].reasons, "field reason shape rows"))
+    assert.same({ "not_null 1 0", "drift 0 1" }, outline(model.checks, "name failed skipped"))
+    assert.same({ "stores.csv 2 1" }, outline(model.joins, "with rows unmatched"))
+  end
+
+  for version = 1, 2 do
+    it(("of version %d is read, reported, and added to"):format(version), function()
+      restore(version)
+      local function assert_has(expected, found, path)
+        if type(expected) ~= "table" then return assert.equal(expected, found, path) end
+        assert.equal(#expected, #found, path)
+        for key, value in pairs(expected) do assert_has(value, found[key], path .. "." .. key) end
+      end
+      local shown = sandbox.records(box:run(("cat %s1.jsonl"):format(FIXTURE)))
+      assert.equal(2, #shown)
+      box:run '"$DJLUA" copy in.csv out.csv'
+      assert.same({ "copy ok", "copy killed", "sales ok", "sales failed" }, outline(box:runs(), "job status"))
+      for _, each in ipairs(shown) do assert_has(each.runs, box:runs(each.runs[1].run), "runs") end
+      assert_reports_fixture()
+      assert.equal("2\n4", box:sql "PRAGMA user_version; SELECT count(*) FROM digests")
+    end)
+  end
+
+  it("of version 1 is listed and reported even if it cannot be migrated", function()
+    restore(1)
+    box:run 'chmod -R a-w "$DJLUA_HOME"'
+    finally(function() box:shell 'chmod -R u+w "$DJLUA_HOME"' end)
+    local unprivileged = box:run "id -u" == "0\n" and "setpriv --bounding-set -dac_override" or ""
+    assert.matches(" sales .* ok ", box:run(unprivileged .. ' "$DJLUA" runs'))
+    assert_reports_fixture(unprivileged)
+    assert.equal("1", box:sql "PRAGMA user_version")
+  end)
+
+  it("keeps a reason's words for as long as a run has that reason, and no longer", function()
+    restore(2)
+    box:sql "UPDATE runs SET updated = iif(job = 'sales', 0, unixepoch())"
+    box:run '"$DJLUA" runs --keep 30'
+    assert.equal("read\nhas 1 field, not 4", box:sql "SELECT coalesce(facts ->> 'name', facts ->> 'reason') FROM kinds ORDER BY id")
   end)
 
   describe("is migrated", function()

@@ -38,7 +38,7 @@ function digest.put(db, period_id, counted)
   local function add(item, names, ...)
     numbers[#numbers + 1] = db:first(NOTE_KIND, facts_of(item, names), period_id).id
     for i = 1, select("#", ...) do
-      numbers[#numbers + 1] = select(i, ...) or 0
+      numbers[#numbers + 1] = math.max(0, math.floor(select(i, ...) or 0))
     end
   end
   for _, rule in ipairs(counted.rules) do

@@ -14,10 +14,10 @@ local time = require "djlua.std.time"
 ---@field today integer
 ---@field first integer
 ---@field last integer
-local Calendar = {}
+local Calendar = { EARLIEST = "1970-01-01", LATEST = "9000-01-01" }
 Calendar.__index = Calendar
 
-local DAY, EARLIEST, LATEST = 86400, "1970-01-01", "9000-01-01"
+local DAY = 86400
 
 ---@param name string?
 ---@return boolean
@@ -89,7 +89,7 @@ function Calendar:has(day) return day >= self.first and day <= self.last end
 function Calendar:read_day(text, what)
   if text == "today" or text == "yesterday" then return self.today - (text == "today" and 0 or 1) end
   local date = time.parse(text)
-  if not date or date.kind ~= "date" or date < EARLIEST or date > LATEST then
+  if not date or date.kind ~= "date" or date < Calendar.EARLIEST or date > Calendar.LATEST then
     return fault.misuse(nil, '%s must be a date such as 2026-12-01, today or yesterday, not "%s"', what, text)
   end
   return math.floor(date:epoch() / DAY)

@@ -39,6 +39,12 @@ function past.check_days(query)
   if query.zone and not pcall(time.from_epoch, 0, query.zone) then
     refuse.invalid("zone", "There is no such time zone. Give a name such as Asia/Shanghai.")
   end
+  for _, name in ipairs { "since", "until" } do
+    local day = query[name]
+    if day and (day < Calendar.EARLIEST or day > Calendar.LATEST) then
+      refuse.invalid(name, ("A day must be from %s to %s."):format(Calendar.EARLIEST, Calendar.LATEST))
+    end
+  end
   if query.since and query["until"] and query.since > query["until"] then
     refuse.invalid("since", "The first day is after the last.")
   end
