@@ -28,8 +28,13 @@ local LEAST_ROLES = {
     GET /api/tokens  POST /api/tokens
     DELETE /api/tokens/{id}
     GET /metrics
+    GET /api/overview
+    GET /api/runs  GET /api/runs/{run}  GET /api/history/jobs
+    GET /api/report  GET /api/report/page
+    GET /api/lineage  GET /api/jobs/{id}/lineage
   ]],
   editor = [[
+    POST /api/jobs/{id}/lineage
     GET /api/datasources/{name}/entries
     POST /api/dictionaries
     DELETE /api/dictionaries/{name}  PATCH /api/dictionaries/{name}

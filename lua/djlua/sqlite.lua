@@ -77,6 +77,7 @@ local function value_of(cell)
   if cell.kind == C.CELL_INTEGER then return tonumber(cell.integer) end
   return cell.kind == C.CELL_FLOAT and cell.real or nil
 end
+Sqlite.value_of = value_of
 
 ---@private
 ---@param statement any Bound.

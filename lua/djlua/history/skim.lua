@@ -1,11 +1,14 @@
 -- Reads many runs quickly: only what tells them apart, and each period's digest in place of its rules, checks and joins.
 -- The rest is asked for an item at a time. Use one within `Reader:read`, so that all of it is of one moment.
+local Sqlite = require "djlua.sqlite"
 local digest = require "djlua.history.digest"
 local json = require "djlua.std.json"
 local presence = require "djlua.history.presence"
 local schema = require "djlua.history.schema"
 local store = require "djlua.history.store"
 local tables = require "djlua.tables"
+
+local value = Sqlite.value_of
 
 ---@class djlua.SkimmedRun
 ---@field id integer
@@ -43,9 +46,8 @@ local RUNS = ("SELECT id, run, job, command, script, params, started, %s AS stat
 local RUNS_BETWEEN = RUNS
   .. "started >= ?2 AND started < ?3 AND (?4 IS NULL OR job = ?4) ORDER BY started DESC, id DESC"
 local PERIODS_BETWEEN = ([[
-  SELECT p.id, p.run_id AS run, p.started, p.read, p.added, p.written, p.dirty, p.dropped, d.counts AS digest,
-         s.name AS step, %s AS status, nullif(s.is_endless, 0) AS is_endless,
-         nullif(s.is_incremental, 0) AS is_incremental, s.source, s.source_stamp, s.target, s.work
+  SELECT p.id, p.run_id, p.started, p.read, p.added, p.written, p.dirty, p.dropped, d.counts, s.name, %s,
+         s.is_endless, s.source, s.source_stamp, s.target, s.work, s.is_incremental
   FROM periods p CROSS JOIN runs r ON r.id = p.run_id CROSS JOIN steps s ON s.run_id = p.run_id AND s.position = p.step
        CROSS JOIN digests d ON d.period_id = p.id
   WHERE p.started >= ?2 AND p.started < ?3 AND (?4 IS NULL OR r.job = ?4)
@@ -88,24 +90,65 @@ end
 ---@return djlua.Skim
 function Skim.new(reader) return setmetatable({ reader = reader, kinds = {} }, Skim) end
 
+-- A constructor makes a table several times faster than `Sqlite:all` can, by its columns' names.
+
+---@param cells any A row of RUNS.
+---@return djlua.SkimmedRun
+local function run_of(cells)
+  return {
+    id = value(cells[0]),
+    run = value(cells[1]),
+    job = value(cells[2]),
+    command = value(cells[3]),
+    script = value(cells[4]),
+    params = value(cells[5]),
+    started = value(cells[6]),
+    status = value(cells[7]),
+  }
+end
+
+---@param cells any A row of PERIODS_BETWEEN.
+---@param run djlua.SkimmedRun
+---@return djlua.SkimmedPeriod
+local function period_of(cells, run)
+  local period = {
+    id = value(cells[0]),
+    run = run,
+    started = value(cells[2]),
+    read = value(cells[3]),
+    added = value(cells[4]),
+    written = value(cells[5]),
+    dirty = value(cells[6]),
+    dropped = value(cells[7]),
+    digest = value(cells[8]),
+    step = value(cells[9]),
+    status = value(cells[10]),
+    is_endless = value(cells[11]) == 1,
+    source = value(cells[12]),
+    source_stamp = value(cells[13]),
+    target = value(cells[14]),
+    work = value(cells[15]),
+  }
+  if value(cells[16]) == 1 then period.is_incremental = true end -- a 17th key would double every table
+  return period
+end
+
 ---@param filter djlua.HistoryFilter By its time and job.
 ---@return djlua.SkimmedRun[] runs Newest first, with those that began earlier but were still counting.
 ---@return djlua.SkimmedPeriod[] periods Oldest first.
 function Skim:between(filter)
-  local db, gone, by_id = self.reader.db, self.reader.gone, {}
-  local runs = db:all(RUNS_BETWEEN, gone, filter.since, filter.before, filter.job)
-  local periods = db:all(PERIODS_BETWEEN, gone, filter.since, filter.before, filter.job)
-  for _, run in ipairs(runs) do
-    by_id[run.id] = run
+  local db, gone, by_id, runs, older, periods = self.reader.db, self.reader.gone, {}, {}, {}, {}
+  for cells in db:each(RUNS_BETWEEN, gone, filter.since, filter.before, filter.job) do
+    local run = run_of(cells)
+    runs[#runs + 1], by_id[run.id] = run, run
   end
-  local older = {}
-  for _, period in ipairs(periods) do
-    local id = period.run
+  for cells in db:each(PERIODS_BETWEEN, gone, filter.since, filter.before, filter.job) do
+    local id = value(cells[1]) --[[@as integer]]
     if not by_id[id] then
       by_id[id] = db:first(RUNS .. "id = ?2", gone, id)
       older[#older + 1] = by_id[id]
     end
-    period.run = by_id[id]
+    periods[#periods + 1] = period_of(cells, by_id[id])
   end
   tables.sort_down(older, function(run) return run.started end)
   return older[1] and tables.joined(runs, older) or runs, periods

@@ -1,13 +1,16 @@
--- The days of a report, on one zone's clocks. A day is a number: the days since 1970-01-01.
+-- The days of a report, on one zone's clocks. A day is a number, counted from shortly before the first that a
+-- report looks at, so that a table by day is an array.
 local disk = require "djlua.pack.disk"
 local fault = require "djlua.fault"
 local history = require "djlua.history"
 local json = require "djlua.json"
+local new_table = require "table.new"
 local time = require "djlua.std.time"
 
 ---@class djlua.Calendar
 ---@field zone string
 ---@field private is_nameless boolean? Only the C library knows its rules, and `zone` is its offset now.
+---@field private origin integer Day 0, in days since 1970-01-01.
 ---@field private starts table<integer, number> Of the days asked for so far.
 ---@field private latest integer The day that was last found, which the next time is likely to be on too.
 ---@field now number
@@ -17,7 +20,7 @@ local time = require "djlua.std.time"
 local Calendar = { EARLIEST = "1970-01-01", LATEST = "9000-01-01" }
 Calendar.__index = Calendar
 
-local DAY = 86400
+local DAY, DAYS_BEFORE, MOST_ROOM = 86400, 30, 512
 
 ---@param name string?
 ---@return boolean
@@ -38,14 +41,14 @@ end
 
 ---@param day integer
 ---@return string # Such as 2026-12-01.
-function Calendar.date(day) return tostring(os.date("!%Y-%m-%d", day * DAY)) end
+function Calendar:date(day) return tostring(os.date("!%Y-%m-%d", (self.origin + day) * DAY)) end
 
 ---@param days integer[]
 ---@return string[]
-function Calendar.dates(days)
+function Calendar:dates(days)
   local dates = json.array {}
   for i, day in ipairs(days) do
-    dates[i] = Calendar.date(day)
+    dates[i] = self:date(day)
   end
   return dates
 end
@@ -61,7 +64,7 @@ end
 ---@return integer
 function Calendar:day_of(seconds)
   if seconds < self:start_of(self.latest) or seconds >= self:start_of(self.latest + 1) then
-    self.latest = math.floor(self:clock_at(seconds):date():epoch() / DAY)
+    self.latest = math.floor(self:clock_at(seconds):date():epoch() / DAY) - self.origin
   end
   return self.latest
 end
@@ -69,9 +72,10 @@ end
 ---@param day integer
 ---@return number seconds
 function Calendar:start_of(day)
+  local number = self.origin + day
   self.starts[day] = self.starts[day]
-    or self.is_nameless and (os.time { year = 1970, month = 1, day = day + 1, hour = 0 } or day * DAY)
-    or time.from_epoch(day * DAY):date():in_zone(self.zone):epoch()
+    or self.is_nameless and (os.time { year = 1970, month = 1, day = number + 1, hour = 0 } or number * DAY)
+    or time.from_epoch(number * DAY):date():in_zone(self.zone):epoch()
   return self.starts[day]
 end
 
@@ -83,6 +87,9 @@ function Calendar:moment(seconds) return self:clock_at(seconds):format "yyyy-MM-
 ---@return boolean
 function Calendar:has(day) return day >= self.first and day <= self.last end
 
+---@return table<integer, any> # With room for its days.
+function Calendar:daily() return new_table(math.min(self.last + 1, MOST_ROOM), 0) end
+
 ---@param text string
 ---@param what string
 ---@return integer
@@ -92,7 +99,7 @@ function Calendar:read_day(text, what)
   if not date or date.kind ~= "date" or date < Calendar.EARLIEST or date > Calendar.LATEST then
     return fault.misuse(nil, '%s must be a date such as 2026-12-01, today or yesterday, not "%s"', what, text)
   end
-  return math.floor(date:epoch() / DAY)
+  return math.floor(date:epoch() / DAY) - self.origin
 end
 
 ---@class djlua.ReportRequest
@@ -110,7 +117,7 @@ end
 function Calendar.new(request)
   local zone, now = request.zone or machine_zone(), math.floor(history.now())
   local self = setmetatable({ zone = zone or machine_offset(now), is_nameless = not zone, now = now }, Calendar)
-  self.starts, self.latest = {}, math.floor(now / DAY)
+  self.origin, self.starts, self.latest = 0, {}, math.floor(now / DAY)
   local is_known, problem = pcall(time.from_epoch, 0, self.zone)
   if not is_known then fault.misuse(nil, "--zone: %s", (tostring(problem):gsub("^%[.-%]:%d+: ", ""))) end
   self.today = self:day_of(self.now)
@@ -127,8 +134,11 @@ function Calendar.new(request)
     or self.today
   self.first = first or self.last - length + 1
   if self.first > self.last then
-    fault.misuse(nil, "--since %s is after the last day, %s", Calendar.date(self.first), Calendar.date(self.last))
+    fault.misuse(nil, "--since %s is after the last day, %s", self:date(self.first), self:date(self.last))
   end
+  local origin = self.first - DAYS_BEFORE
+  self.origin, self.starts, self.first, self.last = origin, {}, self.first - origin, self.last - origin
+  self.today, self.latest = self.today - origin, self.latest - origin
   return self
 end
 

@@ -1,5 +1,4 @@
 -- What a reader must know before anything else, as sentences, the most pressing first.
-local Calendar = require "djlua.report.calendar"
 local habits = require "djlua.report.habits"
 local json = require "djlua.json"
 local novelty = require "djlua.report.novelty"
@@ -44,14 +43,14 @@ local function measure(survey, series, spell)
     usual.share == 0 and { code = usual.is_absent and "none_before" or "rare_before", days = usual.days }
       or { code = "times_usual", times = count / rows / usual.share, usual = usual.share, days = usual.days },
   }
-  if spell.days[1] < first then notes[#notes + 1] = { code = "began", day = Calendar.date(spell.days[1]) } end
+  if spell.days[1] < first then notes[#notes + 1] = { code = "began", day = survey.calendar:date(spell.days[1]) } end
   for day = last + 1, survey.last do
     if (series.rows[day] or 0) > 0 then
-      notes[#notes + 1] = { code = "was_over", day = Calendar.date(day) }
+      notes[#notes + 1] = { code = "was_over", day = survey.calendar:date(day) }
       break
     end
   end
-  return { count = count, of = rows, days = Calendar.dates(days), notes = notes }
+  return { count = count, of = rows, days = survey.calendar:dates(days), notes = notes }
 end
 
 ---@param rule djlua.PastRule
@@ -110,12 +109,13 @@ local function of_joins(survey, add)
   end
 end
 
+---@param survey djlua.Survey
 ---@param track djlua.Track
 ---@param days integer[] On which it failed.
 ---@param check table Its last failure.
 ---@param troubled table[]
 ---@return djlua.ReportFinding
-local function of_check(track, days, check, troubled)
+local function of_check(survey, track, days, check, troubled)
   local first, last = days[1] - novelty.DAYS_COMPARED, days[1] - 1
   local failed, judged = tally.sum(track.counts, first, last), tally.sum(track.rows, first, last)
   local notes, is_unpublished = {}, nil
@@ -134,7 +134,7 @@ local function of_check(track, days, check, troubled)
     is_unpublished = is_unpublished,
     job = track.job,
     step = track.step,
-    days = Calendar.dates(days),
+    days = survey.calendar:dates(days),
     title_phrase = { code = check.level == "warn" and "check_failed" or "check_blocked", rule = phrases.rule(check) },
     note_phrases = notes,
   }
@@ -153,7 +153,7 @@ local function of_checks(survey, troubled, add)
       if entry.status == "failed" then failure = entry end
     end
     if failure then
-      local finding = of_check(track, days, verdicts.in_full(survey.skim, failure), troubled)
+      local finding = of_check(survey, track, days, verdicts.in_full(survey.skim, failure), troubled)
       finding.run = failure.period.run.run
       add(finding)
     end

@@ -1,5 +1,4 @@
 -- Findings about what a job does every day: that it runs, and about how many rows it gets.
-local Calendar = require "djlua.report.calendar"
 local tables = require "djlua.tables"
 local tally = require "djlua.report.tally"
 
@@ -39,7 +38,7 @@ local function of_volume(survey, track, day)
     severity = is_low and "high" or "low",
     job = track.job,
     step = track.step,
-    days = Calendar.dates { day },
+    days = survey.calendar:dates { day },
     title_phrase = { code = is_low and "fewer_rows" or "more_rows", rows = rows },
     note_phrases = { { code = "usual_rows", least = least, most = most } },
   }
@@ -81,9 +80,9 @@ function habits.absences(survey, add)
           severity = "high",
           is_unpublished = true,
           job = job,
-          days = Calendar.dates(days),
+          days = survey.calendar:dates(days),
           title_phrase = { code = "did_not_run" },
-          note_phrases = { { code = "ran_daily", days = DAYS_TO_A_HABIT, day = Calendar.date(start) } },
+          note_phrases = { { code = "ran_daily", days = DAYS_TO_A_HABIT, day = survey.calendar:date(start) } },
         }
       end
     end

@@ -95,7 +95,7 @@ local function survey_of(reader, calendar, request)
     skim = skim,
     runs = runs,
     readings = readings,
-    tally = tally.of(readings, skim),
+    tally = tally.of(readings, skim, calendar),
     first = first,
     last = last,
     trend_first = math.min(first, last - FEWEST_DAYS_IN_A_TREND + 1),
@@ -110,7 +110,7 @@ local function explain_emptiness(survey, job)
   if not latest then return "The history has no runs yet. Run a job, and it will be reported here." end
   return ("No runs on %s. The latest run was on %s."):format(
     survey.calendar.first == survey.calendar.last and "this day" or "these days",
-    Calendar.date(survey.calendar:day_of(latest.started))
+    survey.calendar:date(survey.calendar:day_of(latest.started))
   )
 end
 
@@ -121,8 +121,8 @@ local function model_of(survey, job)
   local calendar, totals, troubled = survey.calendar, sections.totals(survey), troubles.list(survey)
   local rules, news = rejects.of(survey, totals.dirty)
   return {
-    since = Calendar.date(calendar.first),
-    ["until"] = Calendar.date(calendar.last),
+    since = calendar:date(calendar.first),
+    ["until"] = calendar:date(calendar.last),
     zone = calendar.zone,
     job = job,
     made = calendar:moment(calendar.now),

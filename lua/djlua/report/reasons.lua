@@ -17,18 +17,19 @@ local FEWEST_OF_A_KIND, LEAST_SHARE_OF_A_KIND = 5, 0.02
 ---@field shows_shape boolean
 ---@field spells djlua.Spell[]
 
+---@param calendar djlua.Calendar
 ---@param track djlua.RuleTrack
 ---@return table # What the series of its reasons have in common.
-local function background_of(track)
-  local unseen, fewest, grain = {}, {}, {}
-  for day, sums in pairs(track.days) do
-    unseen[day], grain[day] = sums.unlisted, math.max(1, sums.most_dirty / C.EVIDENCE_MOST_LATE)
-    fewest[day] = math.max(FEWEST_OF_A_KIND * grain[day], LEAST_SHARE_OF_A_KIND * sums.rejected)
+local function background_of(calendar, track)
+  local fewest, grain = calendar:daily(), calendar:daily()
+  for day, rejected in pairs(track.counts) do
+    grain[day] = math.max(1, track.most_dirty[day] / C.EVIDENCE_MOST_LATE)
+    fewest[day] = math.max(FEWEST_OF_A_KIND * grain[day], LEAST_SHARE_OF_A_KIND * rejected)
   end
   -- The shape of a repeated key says nothing of why it was rejected.
   return {
     rows = track.rows,
-    unseen = unseen,
+    unseen = track.unlisted,
     fewest = fewest,
     grain = grain,
     shows_shape = not track.latest.finds_repeats,
@@ -52,7 +53,7 @@ end
 ---@param track djlua.RuleTrack
 ---@return djlua.ReasonTrack[]
 function reasons.of(survey, track)
-  local background, kinds, by_key = background_of(track), {}, {}
+  local background, kinds, by_key = background_of(survey.calendar, track), {}, {}
   for _, id in ipairs(track.kind_ids) do
     local reason = survey.skim:kind(id)
     local family = background.shows_shape and reason.shape and shape.family(reason.shape) or ""

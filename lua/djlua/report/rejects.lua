@@ -1,5 +1,4 @@
 -- What each rule rejected and why, and which of that is news.
-local Calendar = require "djlua.report.calendar"
 local decode = require("djlua.std.json").decode
 local json = require "djlua.json"
 local novelty = require "djlua.report.novelty"
@@ -22,19 +21,13 @@ local rejects = {}
 ---@param last integer
 ---@return integer worst The day of the period with the most rejects.
 ---@return integer latest The last day with any.
----@return number dirty
 local function look_over(track, first, last)
-  local worst, most, latest, dirty = first, -1, first, 0
+  local worst, latest = first, first
   for day = first, last do
-    local sums = track.days[day]
-    if sums then
-      latest, dirty = sums.rejected > 0 and day or latest, dirty + sums.dirty
-      if sums.worst.rejected > most then
-        worst, most = day, sums.worst.rejected
-      end
-    end
+    if (track.most_rejected[day] or -1) > (track.most_rejected[worst] or -1) then worst = day end
+    if (track.counts[day] or 0) > 0 then latest = day end
   end
-  return worst, latest, dirty
+  return worst, latest
 end
 
 ---Samples are most of the history's bulk, so they are read only for the periods that are shown.
@@ -43,15 +36,14 @@ end
 ---@param day integer
 ---@return table
 local function evidence_of(survey, track, day)
-  -- Only some of a stream's periods have a diagnosis.
-  local chosen, diagnosis = track.days[day].worst_diagnosed or track.days[day].worst, json.array {}
-  local rule = survey.skim:evidence(chosen.reading.period, chosen.position)
+  local period, diagnosis = track.telling[day].period, json.array {}
+  local rule = survey.skim:evidence(period, track.telling_position[day])
   for line in (rule.diagnosis or ""):gmatch "[^\n]+" do
     diagnosis[#diagnosis + 1] = line
   end
   return {
-    day = Calendar.date(day),
-    run = chosen.reading.period.run.run,
+    day = survey.calendar:date(day),
+    run = period.run.run,
     attempt = rule.attempt,
     rows_to = rule.dirty > 0 and rule.dirty_to or nil,
     diagnosis = diagnosis,
@@ -105,12 +97,12 @@ end
 ---@return djlua.RejectNews[]
 local function describe(survey, track, all_dirty)
   local first, last, rule, kinds = survey.first, survey.last, track.latest, reasons.of(survey, track)
-  local news, spells, _, latest, dirty = news_of(survey, track, kinds), {}, look_over(track, first, last)
+  local news, spells, _, latest = news_of(survey, track, kinds), {}, look_over(track, first, last)
   for i, item in ipairs(news) do
     spells[i] = item.spell
   end
   local rejected, rows = tally.sum(track.counts, first, last), tally.sum(track.rows, first, last)
-  local usual = novelty.usual_before(track, first)
+  local usual, dirty = novelty.usual_before(track, first), tally.sum(track.dirty, first, last)
   return {
     job = track.job,
     step = track.step,

@@ -1,5 +1,4 @@
 -- The parts of the model that only add up: totals, days, sources, checks, joins and replays.
-local Calendar = require "djlua.report.calendar"
 local json = require "djlua.json"
 local novelty = require "djlua.report.novelty"
 local tables = require "djlua.tables"
@@ -115,7 +114,7 @@ function sections.days(survey, troubled)
     troubles[run.day] = (troubles[run.day] or 0) + 1
   end
   for day = survey.trend_first, survey.last do
-    local date = Calendar.date(day)
+    local date = survey.calendar:date(day)
     local facts = { day = date, is_reported = survey.calendar:has(day), troubled_runs = troubles[date] or 0 }
     days[#days + 1] = tables.merge(ledger_of(readings[day] or {}), facts)
   end
@@ -154,7 +153,7 @@ function sections.sources(survey)
     function(track, entries)
       return tables.merge(ledger_of(entries), {
         source = track.name,
-      is_endless = entries[#entries].period.is_endless and true,
+      is_endless = entries[#entries].period.is_endless or nil,
         runs = count_runs(entries),
         usual_pass_rate = usual_rest(survey, track),
         trend = sections.trend(survey, track, novelty.spells(track, survey.first, survey.last)),
@@ -165,12 +164,13 @@ function sections.sources(survey)
   return list
 end
 
+---@param survey djlua.Survey
 ---@param verdict djlua.CheckVerdict
 ---@param check table The same, in full.
 ---@return table
-local function verdict_of(verdict, check)
+local function verdict_of(survey, verdict, check)
   return {
-    day = Calendar.date(verdict.counted_on),
+    day = survey.calendar:date(verdict.counted_on),
     status = check.status,
     judged = check.judged,
     offending = check.offending,
@@ -196,8 +196,8 @@ function sections.checks(survey)
       kind = check.kind,
       level = check.level,
       fields = json.array { unpack(check.fields) },
-      latest = verdict_of(latest, check),
-      latest_failure = failure and verdict_of(failure, verdicts.in_full(survey.skim, failure)),
+      latest = verdict_of(survey, latest, check),
+      latest_failure = failure and verdict_of(survey, failure, verdicts.in_full(survey.skim, failure)),
       trend = sections.trend(survey, track),
     })
   end)

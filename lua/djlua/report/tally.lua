@@ -5,6 +5,9 @@ local verdicts = require "djlua.report.verdicts"
 
 local tally = {}
 
+local RULE_DAILIES = { "dirty", "unlisted", "most_dirty", "most_rejected", "telling", "telling_position", "telling_rank" }
+local DIAGNOSED = 2 ^ 50 -- outranks any count
+
 ---@class djlua.Track: djlua.Series
 ---@field job string
 ---@field step string?
@@ -17,26 +20,20 @@ local tally = {}
 ---@class djlua.StepTrack: djlua.Track
 ---@field known table<string, table<string|integer, djlua.Track>> Its other tracks: by list, and then by key or by kind.
 
----@class djlua.Showing A period in which a rule rejected rows.
----@field reading djlua.Reading
----@field position integer
----@field rejected number
-
----@class djlua.RuleDay
----@field rejected number
----@field dirty number
----@field unlisted number The most rows that a reason which the history left out can have had.
----@field most_dirty number In any one period.
----@field worst djlua.Showing That with the most rejects.
----@field worst_diagnosed djlua.Showing?
-
 ---@class djlua.RuleTrack: djlua.Track
----@field days table<integer, djlua.RuleDay>
+---@field dirty djlua.Daily
+---@field unlisted djlua.Daily The most rows that a reason which the history left out can have had.
+---@field most_dirty djlua.Daily In any one period,
+---@field most_rejected djlua.Daily and likewise.
+---@field telling table<integer, djlua.Reading> By day: that with the most rejects, of those with a diagnosis if any has.
+---@field telling_position djlua.Daily Of the rule in that.
+---@field telling_rank djlua.Daily
 ---@field kinds table<integer, djlua.Daily> The rows of each reason, by the id of its kind.
 ---@field kind_ids integer[] In the order that they came.
 
 ---@class djlua.ReportTally
 ---@field skim djlua.Skim
+---@field calendar djlua.Calendar
 ---@field steps djlua.StepTrack[]
 ---@field sources djlua.Track[]
 ---@field rules djlua.RuleTrack[]
@@ -48,11 +45,13 @@ local tally = {}
 ---@param amount number
 local function add(daily, day, amount) daily[day] = (daily[day] or 0) + amount end
 
----@param tracks djlua.Track[] Gains it.
+---@param self djlua.ReportTally
+---@param list string Which gains it.
 ---@param place { job: string, step: string? }
 ---@return any
-local function new_track(tracks, place)
-  local track = { job = place.job, step = place.step, counts = {}, rows = {}, entries = {} }
+local function new_track(self, list, place)
+  local tracks, calendar = self[list], self.calendar
+  local track = { job = place.job, step = place.step, counts = calendar:daily(), rows = calendar:daily(), entries = {} }
   tracks[#tracks + 1] = track
   return track
 end
@@ -76,46 +75,34 @@ local function track_of(self, list, step, id, reading)
   local track = known[id]
   if not track then
     local key = KEYS[list](kind)
-    track = known[key] or new_track(self[list], step)
+    track = known[key] or new_track(self, list, step)
     known[key], known[id] = track, track
   end
   while track.last_seen == reading do
-    track.namesake = track.namesake or new_track(self[list], step)
+    track.namesake = track.namesake or new_track(self, list, step)
     track = track.namesake
   end
   track.last_seen, track.latest = reading, kind
   return track
 end
 
+---@param self djlua.ReportTally
 ---@param track djlua.RuleTrack
 ---@param day integer
 ---@param numbers any A digest.
 ---@param at integer Where the rule is in it.
 ---@return number unlisted
-local function note_reasons(track, day, numbers, at)
+local function note_reasons(self, track, day, numbers, at)
   local unlisted, smallest, kinds = numbers[at + 1], math.huge, track.kinds
   for place = at + 5, at + 3 + 2 * numbers[at + 4], 2 do
     local id, rows = numbers[place], numbers[place + 1]
     if not kinds[id] then
-      kinds[id], track.kind_ids[#track.kind_ids + 1] = {}, id
+      kinds[id], track.kind_ids[#track.kind_ids + 1] = self.calendar:daily(), id
     end
     add(kinds[id], day, rows)
     unlisted, smallest = unlisted - rows, math.min(smallest, rows)
   end
   return math.max(0, math.min(unlisted, smallest))
-end
-
----@param worst djlua.Showing?
----@param reading djlua.Reading
----@param position integer
----@param rejected number
----@return djlua.Showing
-local function worse(worst, reading, position, rejected)
-  if not worst then return { reading = reading, position = position, rejected = rejected } end
-  if rejected > worst.rejected then
-    worst.reading, worst.position, worst.rejected = reading, position, rejected
-  end
-  return worst
 end
 
 ---@param self djlua.ReportTally
@@ -129,19 +116,21 @@ local function note_rules(self, step, reading, numbers)
     1
   for position = 1, numbers[0] do
     local track, rejected = track_of(self, "rules", step, numbers[at], reading), numbers[at + 1]
-    if not track.days then
-      track.rows, track.days, track.kinds, track.kind_ids = step.rows, {}, {}, {}
+    if not track.kinds then
+      track.rows, track.kinds, track.kind_ids = step.rows, {}, {}
+      for _, name in ipairs(RULE_DAILIES) do
+        track[name] = self.calendar:daily()
+      end
     end
-    local sums, dirty = track.days[day], numbers[at + 2]
-    if not sums then
-      sums = { rejected = 0, dirty = 0, unlisted = 0, most_dirty = 0, worst = nil }
-      track.days[day] = sums
+    local dirty, rank = numbers[at + 2], rejected + numbers[at + 3] * DIAGNOSED
+    add(track.counts, day, rejected)
+    add(track.dirty, day, dirty)
+    add(track.unlisted, day, note_reasons(self, track, day, numbers, at))
+    track.most_dirty[day] = math.max(track.most_dirty[day] or 0, dirty)
+    track.most_rejected[day] = math.max(track.most_rejected[day] or 0, rejected)
+    if rank > (track.telling_rank[day] or -1) then
+      track.telling[day], track.telling_position[day], track.telling_rank[day] = reading, position, rank
     end
-    sums.rejected, sums.dirty, sums.most_dirty =
-      sums.rejected + rejected, sums.dirty + dirty, math.max(sums.most_dirty, dirty)
-    sums.unlisted = sums.unlisted + note_reasons(track, day, numbers, at)
-    sums.worst = worse(sums.worst, reading, position, rejected)
-    if numbers[at + 3] == 1 then sums.worst_diagnosed = worse(sums.worst_diagnosed, reading, position, rejected) end
     at = at + 5 + 2 * numbers[at + 4]
   end
   return at
@@ -179,25 +168,22 @@ end
 
 ---@param readings djlua.Reading[]
 ---@param skim djlua.Skim
+---@param calendar djlua.Calendar
 ---@return djlua.ReportTally
-function tally.of(readings, skim)
-  local self, steps = { skim = skim, steps = {}, sources = {}, rules = {}, checks = {}, joins = {} }, {}
+function tally.of(readings, skim, calendar)
+  local self = { skim = skim, calendar = calendar, steps = {}, sources = {}, rules = {}, checks = {}, joins = {} }
+  local steps = {}
   for _, reading in ipairs(readings) do
     if reading.counted_on then
       local period = reading.period
       local key, name = period.run.job .. "\0" .. (period.step or ""), dates.blank(period.source or "")
-      local step = steps[key] or new_track(self.steps, { job = period.run.job, step = period.step })
+      local step = steps[key] or new_track(self, "steps", { job = period.run.job, step = period.step })
       steps[key], step.known = step, step.known or { sources = {}, rules = {}, checks = {}, joins = {} }
-      local source = step.known.sources[name] or new_track(self.sources, step)
+      local source = step.known.sources[name] or new_track(self, "sources", step)
       step.known.sources[name], source.name = source, name
       note_ledger(step, reading)
       note_ledger(source, reading)
       note_digest(self, step, reading)
-    end
-  end
-  for _, track in ipairs(self.rules) do
-    for day, sums in pairs(track.days) do
-      track.counts[day] = sums.rejected
     end
   end
   for _, track in ipairs(self.checks) do

@@ -1,5 +1,4 @@
 -- The runs that failed, were blocked or were killed, and whether a later run made up for each.
-local Calendar = require "djlua.report.calendar"
 local json = require "djlua.json"
 
 local troubles = {}
@@ -78,7 +77,7 @@ function troubles.list(survey)
           job = run.job,
           step = ending.step,
           command = run.command,
-          day = Calendar.date(day),
+          day = survey.calendar:date(day),
           started = calendar:moment(run.started),
           status = run.status,
           source = ending.source,

@@ -18,7 +18,8 @@ local BEST_LAUNCH = [[
 ---@return djlua.JobOrder
 local function order_of(job)
   local launch = store.db():first(BEST_LAUNCH, job.id) or { params = "{}" }
-  local yesterday = { [params.BUSINESS_DATE] = Calendar.date(Calendar.new({}).today - 1) }
+  local calendar = Calendar.new { day = "yesterday" }
+  local yesterday = { [params.BUSINESS_DATE] = calendar:date(calendar.first) }
   local is_dated = tables.find(jobs.parameters(job.id), params.BUSINESS_DATE)
   local given = params.with_business_day(tables.merge(is_dated and yesterday or {}, json.decode(launch.params)))
   return jobs.runnable(job.id, given, { version = job.published_version, by_admin = launch.by_admin == 1 })

@@ -6,6 +6,9 @@ local report = require "djlua.report"
 local tables = require "djlua.tables"
 local time = require "djlua.std.time"
 
+-- A report's traces overflow LuaJIT's usual room, and would all be compiled again for each request.
+require("jit.opt").start("maxtrace=4000", "maxmcode=8192")
+
 local reports = { MOST_DAYS = 400 }
 
 ---@param query djlua.ReportRequest
@@ -17,8 +20,8 @@ local function make(query, is_brief)
     refuse.invalid("days", "Give at most two of since, until and days.")
   end
   if query.since and not (query["until"] or query.days) then
-    local today = Calendar.date(Calendar.new({ zone = query.zone }).today)
-    past.check_days { since = query.since, ["until"] = today }
+    local present = Calendar.new { zone = query.zone }
+    past.check_days { since = query.since, ["until"] = present:date(present.today) }
   end
   local calendar = Calendar.new(query)
   if calendar.last - calendar.first >= reports.MOST_DAYS then

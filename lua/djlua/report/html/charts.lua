@@ -11,6 +11,9 @@ local charts = {}
 local MOST_SPARK_BARS, SPARK_HEIGHT, BAR_FILL = 62, 24, 0.72
 local TOP, AXIS_HEIGHT, MOST_LABELS, MOST_SERIES, CROSS = 22, 22, 8, 4, "×"
 
+-- Only numbers and our own classes go into it. A page may have ten thousand.
+local BAR = '<rect class="%s" height="%.1f" width="%.2f%%" x="%.2f%%" y="%.1f"></rect>'
+
 ---@param fraction number
 ---@return string
 local function percent(fraction) return ("%.2f%%"):format(fraction * 100) end
@@ -22,12 +25,8 @@ local function percent(fraction) return ("%.2f%%"):format(fraction * 100) end
 ---@param height number
 ---@return djlua.Markup
 local function bar(class, place, count, top, height)
-  return h("rect." .. class, {
-    x = percent((place - 0.5 - BAR_FILL / 2) / count),
-    width = percent(BAR_FILL / count),
-    y = ("%.1f"):format(top),
-    height = ("%.1f"):format(height),
-  })
+  local x, width = 100 * (place - 0.5 - BAR_FILL / 2) / count, 100 * BAR_FILL / count
+  return markup.verbatim(BAR:format(class, height, width, x, top))
 end
 
 ---@param points table[] A trend.

@@ -12,7 +12,10 @@ local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&qu
 
 ---@param text string
 ---@return string
-local function escape(text) return (wording.safe(text):gsub("[&<>\"']", ENTITIES)) end
+local function escape(text)
+  if not text:find "[^%w ,.%%()/:_-]" then return text end
+  return (wording.safe(text):gsub("[&<>\"']", ENTITIES))
+end
 
 ---@param content any Text, a node, false, or a list of those.
 ---@param parts string[]
