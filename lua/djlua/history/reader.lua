@@ -180,7 +180,9 @@ local RUNS = ([[
 function Reader:count(filter)
   local since, before = filter.since or -math.huge, filter.before or math.huge
   local sql = "SELECT count(*) AS count " .. CHOSEN_RUNS
-  return self:read(function() return self:select(sql, since, before, filter.job, filter.status, filter.run)[1].count end)
+  return self:read(
+    function() return self:select(sql, since, before, filter.job, filter.status, filter.run)[1].count end
+  )
 end
 
 ---@param filter djlua.HistoryFilter

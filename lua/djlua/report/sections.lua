@@ -153,7 +153,7 @@ function sections.sources(survey)
     function(track, entries)
       return tables.merge(ledger_of(entries), {
         source = track.name,
-      is_endless = entries[#entries].period.is_endless or nil,
+        is_endless = entries[#entries].period.is_endless or nil,
         runs = count_runs(entries),
         usual_pass_rate = usual_rest(survey, track),
         trend = sections.trend(survey, track, novelty.spells(track, survey.first, survey.last)),

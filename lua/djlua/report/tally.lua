@@ -5,7 +5,8 @@ local verdicts = require "djlua.report.verdicts"
 
 local tally = {}
 
-local RULE_DAILIES = { "dirty", "unlisted", "most_dirty", "most_rejected", "telling", "telling_position", "telling_rank" }
+local RULE_DAILIES =
+  { "dirty", "unlisted", "most_dirty", "most_rejected", "telling", "telling_position", "telling_rank" }
 local DIAGNOSED = 2 ^ 50 -- outranks any count
 
 ---@class djlua.Track: djlua.Series

@@ -10,7 +10,9 @@ local Passage = T.named(
     order = T.integer { doc = "Among all those of the job." },
     action = T.enum { "rule", "rename", "extract", "insert", "lookup", "join", "route", "step" },
     name = T.string { doc = "Of the rule or the step." },
-    detail = T.optional(T.string { doc = "The new name, the path, the dictionary, the keys, the route or the target." }),
+    detail = T.optional(
+      T.string { doc = "The new name, the path, the dictionary, the keys, the route or the target." }
+    ),
     step = TEXT,
     doubt = T.optional(T.string { doc = "What cannot be known of it." }),
   }

@@ -77,7 +77,9 @@ const sentences = computed(() => {
           </el-select>
           <h2 v-else class="target">{{ output && t("lineage.fieldsOf", { target: lastPart(nameOf(output)) }) }}</h2>
           <div class="row">
-            <span class="muted">{{ t("lineage.traced", { version: data.version, at: formatTime(data.traced_at) }) }}</span>
+            <span class="muted">{{
+              t("lineage.traced", { version: data.version, at: formatTime(data.traced_at) })
+            }}</span>
             <el-button v-if="can('editor')" :icon="Refresh" :loading="retrace.busy.value" @click="retrace.run()">
               {{ t("lineage.retrace") }}
             </el-button>
@@ -87,7 +89,14 @@ const sentences = computed(() => {
           <strong>{{ t(data.is_partial ? "lineage.partial" : "lineage.notes") }}</strong>
           <p v-for="note in data.notes" :key="note">{{ note }}</p>
         </div>
-        <LineageFrame v-if="graph" v-model="chosen" :graph="graph" :choices="choices" :title="t('lineage.fields')" :hint="t('lineage.chooseField')">
+        <LineageFrame
+          v-if="graph"
+          v-model="chosen"
+          :graph="graph"
+          :choices="choices"
+          :title="t('lineage.fields')"
+          :hint="t('lineage.chooseField')"
+        >
           <p v-for="(sentence, at) in sentences" :key="at">{{ sentence }}</p>
         </LineageFrame>
         <p v-if="output?.has_extras" class="hint">{{ t("lineage.extras") }}</p>

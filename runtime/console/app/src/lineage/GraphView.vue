@@ -59,7 +59,12 @@ watch(chosen, () => frame.value?.querySelector(".chosen")?.scrollIntoView({ bloc
   <div ref="frame" class="scroll" role="img" tabindex="0" :aria-label="label">
     <div class="graph" :style="size" @click.self="chosen = undefined">
       <svg>
-        <path v-for="edge in edges" :key="`${edge.from}>${edge.to}`" :class="stateOf(edge.from, edge.to)" :d="curve(edge)" />
+        <path
+          v-for="edge in edges"
+          :key="`${edge.from}>${edge.to}`"
+          :class="stateOf(edge.from, edge.to)"
+          :d="curve(edge)"
+        />
       </svg>
       <div
         v-for="node in graph.nodes"

@@ -5,7 +5,12 @@ import type { Graph } from "./graph";
 import GraphView from "./GraphView.vue";
 
 /** A graph with a list of its `choices` beside it. The slot says in words what the chosen one's path is. */
-const props = defineProps<{ graph: Graph; choices: { id: string; label: string; group?: string }[]; title: string; hint: string }>();
+const props = defineProps<{
+  graph: Graph;
+  choices: { id: string; label: string; group?: string }[];
+  title: string;
+  hint: string;
+}>();
 const chosen = defineModel<string>();
 
 const group = useId();
@@ -22,14 +27,20 @@ const shown = computed(() =>
       <div class="choices" role="radiogroup" :aria-label="title">
         <template v-for="(choice, at) in shown" :key="choice.id">
           <div v-if="choice.group !== shown[at - 1]?.group" class="hint group">{{ choice.group }}</div>
-          <label><input v-model="chosen" class="unseen" type="radio" :name="group" :value="choice.id" />{{ choice.label }}</label>
+          <label
+            ><input v-model="chosen" class="unseen" type="radio" :name="group" :value="choice.id" />{{
+              choice.label
+            }}</label
+          >
         </template>
       </div>
       <p v-if="shown.length === 0" class="muted">{{ t("lineage.noMatch") }}</p>
     </div>
     <GraphView v-model="chosen" class="drawing" :graph="graph" :label="t('lineage.drawing')" />
     <div class="told" role="status">
-      <slot><span class="muted">{{ hint }}</span></slot>
+      <slot
+        ><span class="muted">{{ hint }}</span></slot
+      >
     </div>
   </div>
 </template>

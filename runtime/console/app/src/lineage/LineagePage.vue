@@ -43,7 +43,14 @@ const users = (role: "reads" | "writes") =>
 <template>
   <PageFrame :title="t('lineage.title')" :lead="t('lineage.lead')">
     <LoadState :load="load">
-      <LineageFrame v-if="jobs.length" v-model="chosen" :graph="graph" :choices="choices" :title="t('lineage.title')" :hint="t('lineage.chooseJob')">
+      <LineageFrame
+        v-if="jobs.length"
+        v-model="chosen"
+        :graph="graph"
+        :choices="choices"
+        :title="t('lineage.title')"
+        :hint="t('lineage.chooseJob')"
+      >
         <template v-if="job">
           <div class="row spread">
             <strong>{{ job.name }}</strong>
@@ -58,7 +65,9 @@ const users = (role: "reads" | "writes") =>
           <p>{{ t("lineage.readBy", { list: users("reads") }) }}</p>
         </template>
       </LineageFrame>
-      <div v-else class="card"><EmptyState :icon="Share" :title="t('lineage.none')" :hint="t('lineage.noneHint')" /></div>
+      <div v-else class="card">
+        <EmptyState :icon="Share" :title="t('lineage.none')" :hint="t('lineage.noneHint')" />
+      </div>
     </LoadState>
   </PageFrame>
 </template>

@@ -24,7 +24,9 @@ export function fieldGraph(output: Schema<"LineageOutput">, word: (passage: Sche
   output.fields.forEach(({ name, type, threads }, index) => {
     const end = place(fieldId(index), "data", { label: name, detail: type });
     for (const { source, field, through } of threads) {
-      const start = source ? [place(JSON.stringify([source, field]), "data", { label: field ?? "", detail: lastPart(source) })] : [];
+      const start = source
+        ? [place(JSON.stringify([source, field]), "data", { label: field ?? "", detail: lastPart(source) })]
+        : [];
       const path = [...start, ...through.map((each) => place(`${end} ${each.order}`, "work", word(each))), end];
       path.slice(1).forEach((to, at) => edges.set(`${path[at]}>${to}`, { from: path[at], to }));
       row += 1;
@@ -74,5 +76,8 @@ export function dataGraph(map: Schema<"DataMap">, word: (set: Schema<"DataMap">[
     }
     top += Math.max(...Object.values(heights));
   }
-  return { nodes: nodes.map((node) => ({ ...node, column: columns.get(node.id) ?? 0, row: rows.get(node.id) ?? 0 })), edges };
+  return {
+    nodes: nodes.map((node) => ({ ...node, column: columns.get(node.id) ?? 0, row: rows.get(node.id) ?? 0 })),
+    edges,
+  };
 }

@@ -27,7 +27,9 @@ defineProps<{ overview: Schema<"Overview"> }>();
       :title="t(`overview.streams.${stream.state}`)"
       :notes="stream.by ? t('overview.stoppedBy', { by: stream.by }) : stream.error?.split('\n')[0]"
     >
-      <template #aside><RouterLink to="/streams">{{ t("overview.openStreams") }}</RouterLink></template>
+      <template #aside
+        ><RouterLink to="/streams">{{ t("overview.openStreams") }}</RouterLink></template
+      >
     </AttentionItem>
     <AttentionItem
       v-for="approval in overview.approvals"
@@ -39,7 +41,7 @@ defineProps<{ overview: Schema<"Overview"> }>();
       :title="t('overview.awaits', { by: approval.requested_by, version: approval.version })"
     >
       <template v-if="can('editor')" #aside>
-        <RouterLink to="/approvals">{{ t("overview.openApprovals") }}</RouterLink>
+        <RouterLink :to="`/approvals/${approval.id}`">{{ t("overview.openApprovals") }}</RouterLink>
       </template>
     </AttentionItem>
   </FindingList>

@@ -19,7 +19,7 @@ export default {
   openStreams: "Go to streams",
   approval: "Approval",
   awaits: "{by} is waiting for version {version} to be approved",
-  openApprovals: "Go to approvals",
+  openApprovals: "Review it",
   running: "Running now",
   idle: "Nothing is running.",
   queued: "{n} in the queue",

@@ -111,7 +111,9 @@ watchPostEffect((onCleanup) => {
   <div>
     <div class="row spread head">
       <div class="row">
-        <slot name="title"><h2>{{ title }}</h2></slot>
+        <slot name="title"
+          ><h2>{{ title }}</h2></slot
+        >
       </div>
       <el-button link type="primary" @click="asTable = !asTable">
         {{ t(asTable ? "reports.asChart" : "reports.asTable") }}

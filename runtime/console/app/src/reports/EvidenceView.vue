@@ -40,7 +40,9 @@ const dirtyLink = computed(() => ({
     <RejectReasons :reasons="reasons" :diagnosis="evidence.diagnosis" />
     <LoadState v-slot="{ data }" :load="samples"><MaskedSamples :samples="data" /></LoadState>
     <div class="row links">
-      <RouterLink :to="runLink(evidence.run, evidence.attempt)">{{ t("reports.runOn", { day: evidence.day }) }}</RouterLink>
+      <RouterLink :to="runLink(evidence.run, evidence.attempt)">{{
+        t("reports.runOn", { day: evidence.day })
+      }}</RouterLink>
       <RouterLink v-if="evidence.rows_to && can('editor')" :to="dirtyLink">{{ t("runs.ruleDirtyRows") }}</RouterLink>
     </div>
   </div>

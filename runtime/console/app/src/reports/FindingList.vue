@@ -18,11 +18,17 @@ const keyOf = ({ kind, job, step, days, title_phrase }: Schema<"ReportFinding">,
 <template>
   <section class="card flush">
     <h2>
-      {{ title }} <span v-if="findings.length || others" class="muted count">{{ findings.length + (others ?? 0) }}</span>
+      {{ title }}
+      <span v-if="findings.length || others" class="muted count">{{ findings.length + (others ?? 0) }}</span>
     </h2>
     <ul v-if="findings.length || others" class="findings">
       <slot />
-      <FindingItem v-for="(finding, index) in findings.slice(0, shown)" :key="keyOf(finding, index)" :finding="finding" :days="days" />
+      <FindingItem
+        v-for="(finding, index) in findings.slice(0, shown)"
+        :key="keyOf(finding, index)"
+        :finding="finding"
+        :days="days"
+      />
     </ul>
     <p v-else class="calm">
       <el-icon aria-hidden="true"><CircleCheck /></el-icon>{{ calm }}

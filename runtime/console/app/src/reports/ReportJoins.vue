@@ -36,7 +36,9 @@ const title = computed(() => t("reports.matchByDay", { with: chosen.value.with, 
   <ReportTable :title="t('runs.joins')" :items="joins" :columns="columns" :job="report.job">
     <template #above>
       <DayChart class="card" :title="title" :days="days" :series="series">
-        <template #title><h3>{{ title }}</h3></template>
+        <template #title
+          ><h3>{{ title }}</h3></template
+        >
       </DayChart>
     </template>
     <template #with="{ item }">

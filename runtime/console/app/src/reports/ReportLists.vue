@@ -64,7 +64,9 @@ const telling = (check: Check) => check.latest_failure ?? check.latest;
         <small class="muted aside">{{ tallyOf(item) }}</small>
       </span>
     </template>
-    <template #last="{ item }"><span class="whole">{{ item.latest_failure?.day ?? "–" }}</span></template>
+    <template #last="{ item }"
+      ><span class="whole">{{ item.latest_failure?.day ?? "–" }}</span></template
+    >
     <template #value="{ item }">{{ formatNumber(telling(item).value || null) }}</template>
     <template #limit="{ item }">{{ formatNumber(telling(item).limit || null) }}</template>
     <template #trend="{ item }"><SparkBars :trend="item.trend" :days="days" marks-any /></template>
@@ -80,7 +82,12 @@ const telling = (check: Check) => check.latest_failure ?? check.latest;
     <template #trend="{ item }"><SparkBars :trend="item.trend" :days="days" /></template>
   </ReportTable>
 
-  <ReportTable :title="t('reports.troubles')" :items="report.troubled_runs" :columns="columns.troubles" :job="report.job">
+  <ReportTable
+    :title="t('reports.troubles')"
+    :items="report.troubled_runs"
+    :columns="columns.troubles"
+    :job="report.job"
+  >
     <template #started="{ item }">
       <RouterLink :to="runLink(item.run)"><TimeText :value="item.started" :zone="report.zone" /></RouterLink>
     </template>
@@ -90,7 +97,9 @@ const telling = (check: Check) => check.latest_failure ?? check.latest;
         {{ t(item.is_redone ? "reports.redone" : "reports.notRedone") }}
       </span>
     </template>
-    <template #error="{ item }"><small class="long">{{ item.error?.split("\n")[0] }}</small></template>
+    <template #error="{ item }"
+      ><small class="long">{{ item.error?.split("\n")[0] }}</small></template
+    >
   </ReportTable>
 
   <ReportTable :title="t('reports.replays')" :items="report.replays" :columns="columns.replays" :job="report.job">

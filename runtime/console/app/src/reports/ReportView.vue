@@ -50,7 +50,12 @@ const save = useAction(() => {
       <JobChoice v-if="!job" v-model="chosenJob" />
       <el-form-item :label="t('reports.period')">
         <el-select v-model="period" class="period">
-          <el-option v-for="n in LENGTHS" :key="n" :value="n" :label="t(n > 1 ? 'reports.lastDays' : 'reports.today', { n })" />
+          <el-option
+            v-for="n in LENGTHS"
+            :key="n"
+            :value="n"
+            :label="t(n > 1 ? 'reports.lastDays' : 'reports.today', { n })"
+          />
           <el-option value="custom" :label="t('reports.custom')" />
         </el-select>
       </el-form-item>

@@ -81,7 +81,8 @@ export default {
     check_failed: "The check {rule} failed",
     check_blocked: "The check {rule} failed, and blocked the run",
     runs_failed: "A run failed, and no rerun has succeeded | {runs} runs failed, and no rerun has succeeded",
-    runs_blocked: "A run was blocked, and no rerun has succeeded | {runs} runs were blocked, and no rerun has succeeded",
+    runs_blocked:
+      "A run was blocked, and no rerun has succeeded | {runs} runs were blocked, and no rerun has succeeded",
     runs_killed: "A run was killed, and no rerun has succeeded | {runs} runs were killed, and no rerun has succeeded",
     fewer_rows: "{rows} came, far fewer than usual",
     more_rows: "{rows} came, far more than usual",
@@ -91,7 +92,8 @@ export default {
     times_usual: "That is {times} times the usual {usual} of {before}.",
     began: "It began on {day}.",
     was_over: "It was over by {day}.",
-    blocked_runs: "The run was blocked, and no rerun has succeeded. | {runs} runs were blocked, and no rerun has succeeded.",
+    blocked_runs:
+      "The run was blocked, and no rerun has succeeded. | {runs} runs were blocked, and no rerun has succeeded.",
     check_found: "It found {value}, and its limit is {limit}.",
     failed_before: "It failed in {failed} of the {runs} run before. | It failed in {failed} of the {runs} runs before.",
     rows_kept: "The rows are in {place}.",

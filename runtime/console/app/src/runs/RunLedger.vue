@@ -26,7 +26,9 @@ const unsettled = computed(() => rows.value - props.counts.written - props.count
         <span class="term">
           <span class="muted">{{ t(`runs.ledger.${key}`) }}</span>
           <strong>{{ formatNumber(counts[key]) }}</strong>
-          <small v-if="index > 1 && counts[key] > 0" class="muted">{{ formatPercent(shareOf(counts[key], rows)) }}</small>
+          <small v-if="index > 1 && counts[key] > 0" class="muted">{{
+            formatPercent(shareOf(counts[key], rows))
+          }}</small>
         </span>
       </li>
     </ul>

@@ -1,10 +1,11 @@
 <script setup lang="ts">
-import { computed } from "vue";
+import { computed, shallowRef } from "vue";
 import { useRoute, useRouter } from "vue-router";
+import { isActive, type Launch } from "@/launches/launch";
 import LaunchLive from "@/launches/LaunchLive.vue";
 import { api, ApiError, ok, type Schema } from "@/shared/api";
 import EmptyState from "@/shared/EmptyState.vue";
-import { useAction } from "@/shared/feedback";
+import { confirm, useAction } from "@/shared/feedback";
 import { formatDuration, formatNumber, formatTime } from "@/shared/format";
 import { t } from "@/shared/i18n";
 import { useLoad } from "@/shared/load";
@@ -34,7 +35,9 @@ async function fetchRun(): Promise<Schema<"RunInFull"> | null> {
   }
 }
 
-const load = useLoad(fetchRun, { every: (data) => (data?.status === "running" ? 2000 : false) });
+const launched = shallowRef<Launch>();
+const isAwaited = computed(() => launched.value?.run === id.value && isActive(launched.value));
+const load = useLoad(fetchRun, { every: (data) => (data ? data.status === "running" : isAwaited.value) && 2000 });
 const run = computed(() => load.data.value);
 const isLive = computed(() => !run.value || run.value.status === "running");
 
@@ -56,7 +59,9 @@ const facts = computed(() => {
 const params = computed(() => Object.entries(run.value?.params ?? {}).map(([label, text]) => ({ label, text })));
 
 const canRepeat = computed(() => can("editor") && !isLive.value && run.value?.launch?.kind === "run");
-const repeat = useAction(async (launch: number) => {
+const repeat = useAction(async (launch: number, job: string) => {
+  const [title, message] = [t("launches.again.title", { job }), t("launches.again.message")];
+  if (!(await confirm({ title, message, action: t("runs.again") }))) return;
   const queued = await ok(api.POST("/api/launches/{id}/rerun", { params: { path: { id: launch } } }));
   await router.push(`/activity/${queued.id}`);
 });
@@ -70,10 +75,19 @@ const repeat = useAction(async (launch: number) => {
   >
     <template #status><RunStatus v-if="run" :status="statusOf(run)" /></template>
     <template #actions>
-      <RouterLink v-if="run?.dirty && can('editor')" class="el-button" :to="{ path: '/dirty', query: { job: run.job, run: id } }">
+      <RouterLink
+        v-if="run?.dirty && can('editor')"
+        class="el-button"
+        :to="{ path: '/dirty', query: { job: run.job, run: id } }"
+      >
         {{ t("runs.dirtyRows") }}
       </RouterLink>
-      <el-button v-if="canRepeat && run?.launch" type="primary" :loading="repeat.busy.value" @click="repeat.run(run.launch.id)">
+      <el-button
+        v-if="canRepeat && run?.launch"
+        type="primary"
+        :loading="repeat.busy.value"
+        @click="repeat.run(run.launch.id, run.job)"
+      >
         {{ t("runs.again") }}
       </el-button>
     </template>
@@ -112,12 +126,14 @@ const repeat = useAction(async (launch: number) => {
           </div>
         </section>
       </template>
-      <div v-else class="card"><EmptyState :title="t('runs.unknown')" :hint="t('runs.unknownHint')" /></div>
+      <div v-else-if="launched?.run !== id" class="card">
+        <EmptyState :title="t('runs.unknown')" :hint="t('runs.unknownHint')" />
+      </div>
 
-      <LaunchLive v-if="isLive" :key="id" :run="id" @ended="load.reload()" />
+      <LaunchLive v-if="isLive" :key="id" :run="id" @loaded="launched = $event" @ended="load.reload()" />
       <template v-if="data">
         <RunStep v-for="(step, index) in data.steps" :key="`${id} ${index}`" :run="data" :step="step" />
-        <LaunchLive v-if="!isLive && data.launch" :key="data.launch.id" :launch="data.launch.id" />
+        <LaunchLive v-if="!isLive && data.launch" :key="id" :run="id" />
       </template>
     </LoadState>
   </PageFrame>

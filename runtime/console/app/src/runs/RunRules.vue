@@ -29,7 +29,12 @@ const dirtyLink = (rule: string) => ({
     <thead>
       <tr>
         <th scope="col">{{ t("runs.rule") }}</th>
-        <th v-for="key in ['rejected', 'ofRows', 'changed', 'ledger.dropped', 'took']" :key="key" scope="col" class="numeric">
+        <th
+          v-for="key in ['rejected', 'ofRows', 'changed', 'ledger.dropped', 'took']"
+          :key="key"
+          scope="col"
+          class="numeric"
+        >
           {{ t(`runs.${key}`) }}
         </th>
       </tr>

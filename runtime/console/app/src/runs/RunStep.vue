@@ -66,7 +66,12 @@ const places = computed(() => [
       <thead>
         <tr>
           <th scope="col">{{ t("runs.joinWith") }}</th>
-          <th v-for="key in ['matchRate', 'unmatched', 'ambiguous', 'otherUsed']" :key="key" scope="col" class="numeric">
+          <th
+            v-for="key in ['matchRate', 'unmatched', 'ambiguous', 'otherUsed']"
+            :key="key"
+            scope="col"
+            class="numeric"
+          >
             {{ t(`runs.${key}`) }}
           </th>
         </tr>
