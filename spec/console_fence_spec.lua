@@ -13,15 +13,18 @@ local LUA = { name = "lua", ruleName = "mark", code = 'row.city = "x"' }
 local CARELESS = [[
 local dj, rules = require "djlua", require "djlua.rules.core"
 local folder, open = debug.getinfo(1, "S").source:match "^@(.*)/", io.open
-local function define(name, kind, build) return dj.define { name = name, options = { { "text", kind } }, build = build } end
+local function define(name, kind, build)
+  return dj.define { name = name, options = { { "text", kind } }, build = function(all) return build(all.text) end }
+end
 local function put(value) return function(row) row.city = value end end
+local function look_up(text) return rules.lookup("id", { from = text, into = "city" }) end
 return {
-  early = define("early", "string", function(options) return put(open(options.text):read "*l") end),
-  late = define("late", "string", function(options) return function(row) row.city = io.open(options.text):read "*l" end end),
-  variable = define("variable", "string", function(options) return put(os.getenv(options.text)) end),
-  nested = define("nested", "string", function(options) return rules.lookup("id", { from = options.text, into = "city" }) end),
-  declared = define("declared", "endpoint", function(options) return rules.lookup("id", { from = options.text, into = "city" }) end),
-  own = define("own", "string", function(options) return put(options.text .. io.open(folder .. "/word.txt"):read "*l") end),
+  early = define("early", "string", function(text) return put(open(text):read "*l") end),
+  late = define("late", "string", function(text) return function(row) row.city = io.open(text):read "*l" end end),
+  variable = define("variable", "string", function(text) return put(os.getenv(text)) end),
+  nested = define("nested", "string", look_up),
+  declared = define("declared", "endpoint", look_up),
+  own = define("own", "string", function(text) return put(text .. io.open(folder .. "/word.txt"):read "*l") end),
 }
 ]]
 
@@ -73,15 +76,31 @@ describe("the fence around an editor's job", function()
       end
     end
     assert.equal("admin_only", bench:try_to_create(bench.editor, cases["/from"]).code)
-    assert.equal("admin_only", bench.editor:post(job.url .. "/samples/from-source", { document = support.text(cases["/from"]) }).code)
+    assert.equal(
+      "admin_only",
+      bench.editor:post(job.url .. "/samples/from-source", { document = support.text(cases["/from"]) }).code
+    )
   end)
 
   it("keeps a registered folder's paths within it, whatever a parameter, a glob or a link says", function()
     local job, data = bench:create(bench.editor), bench.root .. "/data"
-    server.run(("cd %s && ln -s ../outside away && mkdir links && ln -s ../../outside/codes.csv links/a.csv && ln -s %s home"):format(
-      sandbox.quote(data), sandbox.quote(bench.console.home)))
-    local paths = { "../outside/codes.csv", codes, "away/codes.csv", "away/*.csv", "*/codes.csv", "links", "[.][.]/outside/codes.csv",
-      "home/console/console.db", "orders.csv?password_file=" .. outside }
+    server.run(
+      ("cd %s && ln -s ../outside away && mkdir in && ln -s ../away/codes.csv in/a.csv && ln -s %s home"):format(
+        sandbox.quote(data),
+        sandbox.quote(bench.console.home)
+      )
+    )
+    local paths = {
+      "../outside/codes.csv",
+      codes,
+      "away/codes.csv",
+      "away/*.csv",
+      "*/codes.csv",
+      "in",
+      "[.][.]/outside/codes.csv",
+      "home/console/console.db",
+      "orders.csv?password_file=" .. outside,
+    }
     for _, path in ipairs(paths) do
       for _, reply in ipairs {
         try(bench.editor, job, { from = file(path) }),
@@ -108,16 +127,23 @@ describe("the fence around an editor's job", function()
     bench:add_source("shop", "sqlite", { file = bench.root .. "/shop.db" }, { read_only = true })
     local job, from = bench:create(bench.editor), { datasource = "shop", table = "${t}" }
     assert.equal("open", try(bench.editor, job, { from = from }, { t = "t" }).json.rows[1].before[1])
-    for _, name in ipairs { "t?sql=select 1", "t&sql=select 1", 't" union select 1 --', "../outside/other.db?table=t" } do
+    local names = { "t?sql=select 1", "t&sql=select 1", 't" union select 1 --', "../outside/other.db?table=t" }
+    for _, name in ipairs(names) do
       assert.same({ name, 422 }, { name, try(bench.editor, job, { from = from }, { t = name }).status })
     end
-    assert.equal("/from/sql", try(bench.editor, job, { from = { datasource = "shop", sql = "select 1" } }).json.error.path)
+    assert.equal(
+      "/from/sql",
+      try(bench.editor, job, { from = { datasource = "shop", sql = "select 1" } }).json.error.path
+    )
     local rows = { checks = { { name = "unique", fields = "id", rows = { datasource = "shop", table = "t" } } } }
     assert.matches("read%-only", try(bench.editor, job, rows).json.error.message)
   end)
 
   it("holds in a run, and in the process of each step", function()
-    local job = bench:create(bench.editor, { params = { p = "in.csv" }, steps = { { name = "a", from = file "orders.csv", to = file "${p}" } } })
+    local job = bench:create(
+      bench.editor,
+      { params = { p = "in.csv" }, steps = { { name = "a", from = file "orders.csv", to = file "${p}" } } }
+    )
     server.run(("ln -s ../outside %s/data/out"):format(sandbox.quote(bench.root)))
     publish(bench.editor, job)
     assert.equal("ok", support.run(bench.editor, job).state)
@@ -129,12 +155,17 @@ describe("the fence around an editor's job", function()
 
   it("puts a data source's grant only where an endpoint stands", function()
     local job = bench:create(bench.editor)
-    local rules = { { name = "fill", fields = "id", value = "grant" }, { name = "lookup", field = "city", map = file "orders.csv", miss = "keep" } }
+    local rules = {
+      { name = "fill", fields = "id", value = "grant" },
+      { name = "lookup", field = "city", map = file "orders.csv", miss = "keep" },
+    }
     local sample = support.upload(bench.editor, job, "a.csv", "id,city\n1,grant\n2,datasource\n")
-    local rows = bench.editor:ok("POST", job.url .. "/trial", { document = support.text { rules = rules }, sample = sample }).rows
+    local rows =
+      bench.editor:ok("POST", job.url .. "/trial", { document = support.text { rules = rules }, sample = sample }).rows
     assert.same({ "grant", "files" }, { rows[1].after[2], rows[2].after[2] })
     bench.editor:ok("POST", "/api/dictionaries", { name = "pay" })
-    local found = bench.editor:ok("POST", job.url .. "/validation", { document = support.text { to = { dictionary = "pay" } } })
+    local found =
+      bench.editor:ok("POST", job.url .. "/validation", { document = support.text { to = { dictionary = "pay" } } })
     assert.matches("cannot write to a dictionary", found.problems[1].message)
     found = bench.editor:ok("POST", job.url .. "/validation", { document = support.text { alerts = { "nobody" } } })
     assert.same({ false, "/alerts/0" }, { found.valid, found.problems[1].path })
@@ -143,8 +174,11 @@ describe("the fence around an editor's job", function()
   it("lets an editor edit around an admin's parts, and neither change, move, copy nor steer them", function()
     local from, editor = bench.root .. "/${folder}/orders.csv", bench.editor
     local function tree(changes)
-      local whole = { from = from, dirty = bench.root .. "/dirty_${bizDate}.csv", rules = { LUA }, params = { folder = "data" } }
-      for key, value in pairs(changes) do whole[key] = value end
+      local whole =
+        { from = from, dirty = bench.root .. "/dirty_${bizDate}.csv", rules = { LUA }, params = { folder = "data" } }
+      for key, value in pairs(changes) do
+        whole[key] = value
+      end
       return whole
     end
     local job = bench:create(bench.admin, tree {})
@@ -159,7 +193,10 @@ describe("the fence around an editor's job", function()
       { params = { folder = "outside" } },
       { params = { folder = "data", bizDate = "/../outside/x" } },
     } do
-      assert.same({ "admin_only", "admin_only" }, { save(editor, job, tree(changes)).code, try(editor, job, tree(changes)).code })
+      assert.same(
+        { "admin_only", "admin_only" },
+        { save(editor, job, tree(changes)).code, try(editor, job, tree(changes)).code }
+      )
     end
     assert.equal("admin_only", editor:post(job.url .. "/copy", { name = "mine" }).code)
     assert.equal("admin_only", editor:delete(job.url).code)
@@ -214,7 +251,10 @@ describe("the fence around an editor's job", function()
       assert.matches("an admin", reply.text)
       assert.equal(SECRET, try(bench.admin, job, tree).json.rows[1].after[2])
     end
-    assert.equal("my own", try(bench.editor, job, { rules = { { name = "careless.own", text = "my " } } }).json.rows[1].after[2])
+    assert.equal(
+      "my own",
+      try(bench.editor, job, { rules = { { name = "careless.own", text = "my " } } }).json.rows[1].after[2]
+    )
     bench:write("data/codes.csv", "id,word\n1,one\n2,b\n3,c\n")
     local declared = { rules = { { name = "careless.declared", text = file "codes.csv" } } }
     assert.equal("one", try(bench.editor, job, declared).json.rows[1].after[2])
@@ -223,9 +263,18 @@ describe("the fence around an editor's job", function()
   it("is no way for a JSON file to run Lua", function()
     local marker = bench.root .. "/ran"
     local code = ("io.open(%q, 'w'):close()"):format(marker)
-    for _, tree in ipairs { { from = codes, to = "blackhole:", rules = { { name = "lua", code = code } } }, { script = code } } do
+    for _, tree in ipairs {
+      { from = codes, to = "blackhole:", rules = { { name = "lua", code = code } } },
+      { script = code },
+    } do
       local command = "DJLUA_HOME=%s/other %s %s 2>/dev/null; test $? = 2"
-      server.run(command:format(sandbox.quote(bench.root), sandbox.quote(sandbox.PROGRAM), sandbox.quote(bench:write("job.json", json.encode(tree)))))
+      server.run(
+        command:format(
+          sandbox.quote(bench.root),
+          sandbox.quote(sandbox.PROGRAM),
+          sandbox.quote(bench:write("job.json", json.encode(tree)))
+        )
+      )
     end
     assert.is_nil(bench:read "ran")
   end)

@@ -17,7 +17,10 @@ describe("the console's jobs", function()
     local url = "/api/jobs/" .. job.id
     assert.same({ "draft", 1, "{}" }, { job.state, job.latest_version, job.document })
     local draft = '{"layout":{"loose":[]},"rules":[{"max":12345678901234567890.10,"min":1.50,"name":"money"}]}'
-    assert.equal(draft, editor:ok("POST", url .. "/versions", { base_version = 1, document = draft, note = "一" }).document)
+    assert.equal(
+      draft,
+      editor:ok("POST", url .. "/versions", { base_version = 1, document = draft, note = "一" }).document
+    )
     assert.equal(2, editor:ok("POST", url .. "/versions", { base_version = 1, document = draft }).latest_version)
     local late = bench.admin:post(url .. "/versions", { base_version = 1, document = '{"max_dirty":3}' })
     assert.same({ 409, "version_conflict", 2 }, { late.status, late.code, late.json.error.latest_version })
@@ -34,10 +37,14 @@ describe("the console's jobs", function()
   end)
 
   it("imports a JSON job under its own name, in one spelling", function()
-    local job = bench.editor:ok("POST", "/api/jobs", { document = [[{ "jobName": "imported",
+    local job = bench.editor:ok("POST", "/api/jobs", {
+      document = [[{ "jobName": "imported",
       "reader": { "datasource": "files", "path": "orders.csv" },
-      "transforms": [{ "name": "phoneMasker", "field": "tel" }, { "name": "channelFiller", "field": "c", "defaultValue": "x" },
-        { "name": "mobile", "field": "tel" }, { "name": "rules.route", "field": "c", "routes": { "x": [{ "name": "core.trim" }] } }] }]] })
+      "transforms": [{ "name": "phoneMasker", "field": "tel" },
+        { "name": "channelFiller", "field": "c", "defaultValue": "x" },
+        { "name": "mobile", "field": "tel" },
+        { "name": "rules.route", "field": "c", "routes": { "x": [{ "name": "core.trim" }] } }] }]],
+    })
     assert.equal("imported", job.name)
     assert.same({
       from = file "orders.csv",
@@ -83,7 +90,10 @@ describe("the console's jobs", function()
     assert.equal("archived", editor:ok("PATCH", job.url, { archived = true }).state)
     assert.equal("job_archived", editor:post("/api/launches", { job = job.id }).code)
     assert.equal("name_taken", editor:post("/api/jobs", { name = "renamed" }).code)
-    assert.same({ 0, 1 }, { editor:ok("GET", "/api/jobs?search=renamed").total, editor:ok("GET", "/api/jobs?state=archived").total })
+    assert.same(
+      { 0, 1 },
+      { editor:ok("GET", "/api/jobs?search=renamed").total, editor:ok("GET", "/api/jobs?state=archived").total }
+    )
     assert.equal(204, editor:delete("/api/jobs/" .. copy.id).status)
     assert.equal(404, editor:get("/api/jobs/" .. copy.id).status)
   end)
@@ -92,7 +102,11 @@ describe("the console's jobs", function()
     local dedup, required = { name = "dedup", keys = "id" }, { name = "required", fields = "id" }
     local job = bench:create(bench.editor, { rules = { TRIM, MONEY, dedup, required }, layout = { x = 1 } })
     local money = { name = "money", field = "amount", max = 10 }
-    save(bench.editor, job, { rules = { required, { name = "remove", fields = "x" }, money, dedup }, layout = { x = 2 }, to = file "b.csv" })
+    save(
+      bench.editor,
+      job,
+      { rules = { required, { name = "remove", fields = "x" }, money, dedup }, layout = { x = 2 }, to = file "b.csv" }
+    )
     local lines = {}
     for i, change in ipairs(bench.editor:ok("GET", job.url .. "/diff?from=1").changes) do
       lines[i] = table.concat({ change.kind, change.node, change.path, change.before or "-", change.after or "-" }, " ")
@@ -113,34 +127,73 @@ describe("the console's jobs", function()
       max_dirty = "50%",
       params = { most = 100, day = "0615" },
       steps = {
-        { name = "clean", from = file "orders.csv", to = file "mid_${day}.csv", dirty = file "dirty.jsonl",
-          rules = { TRIM, { name = "money", field = "amount", max = "${most}" }, { name = "dedup", keys = { "id" }, drop = true } },
-          checks = { { name = "unique", fields = "id" }, { name = "lua", checkName = "kind", code = "if not row.city then dj.reject 'no' end" } } },
-        { name = "widen", after = "clean", from = file "mid_${day}.csv", to = file "wide.jsonl", rules = {
-          { name = "join", with = file "cities.csv", on = "city" },
-          { name = "lua", ruleName = "tag", adds = { "tag" }, code = 'row.tag = "]]${most}" .. row.id -- a comment' },
-          { name = "route", field = "zone", routes = { ["东"] = { rules = { { name = "cn.narrow", fields = "tag" } } },
-            ["北"] = { to = file "north.csv" } } } } },
+        {
+          name = "clean",
+          from = file "orders.csv",
+          to = file "mid_${day}.csv",
+          dirty = file "dirty.jsonl",
+          rules = {
+            TRIM,
+            { name = "money", field = "amount", max = "${most}" },
+            { name = "dedup", keys = { "id" }, drop = true },
+          },
+          checks = {
+            { name = "unique", fields = "id" },
+            { name = "lua", checkName = "kind", code = "if not row.city then dj.reject 'no' end" },
+          },
+        },
+        {
+          name = "widen",
+          after = "clean",
+          from = file "mid_${day}.csv",
+          to = file "wide.jsonl",
+          rules = {
+            { name = "join", with = file "cities.csv", on = "city" },
+            { name = "lua", ruleName = "tag", adds = { "tag" }, code = 'row.tag = "]]${most}" .. row.id -- a comment' },
+            {
+              name = "route",
+              field = "zone",
+              routes = {
+                ["东"] = { rules = { { name = "cn.narrow", fields = "tag" } } },
+                ["北"] = { to = file "north.csv" },
+              },
+            },
+          },
+        },
       },
     })
     publish(bench.admin, job)
     local launch = support.run(bench.editor, job)
     assert.same({ "ok" }, { launch.state, launch.error })
-    assert.equal('{"id":"1","city":"上海","amount":"12.50","zone":"东","tag":"]]${most}1"}\n', bench:read "data/wide.jsonl")
+    assert.equal(
+      '{"id":"1","city":"上海","amount":"12.50","zone":"东","tag":"]]${most}1"}\n',
+      bench:read "data/wide.jsonl"
+    )
     local written = {}
     for _, name in ipairs { "mid_0615.csv", "wide.jsonl", "north.csv" } do
       written[name] = assert(bench:read("data/" .. name))
       os.remove(bench.root .. "/data/" .. name)
     end
     local path = bench:write("exported.lua", bench.editor:get(job.url .. "/export?format=lua").text)
-    server.run(("DJLUA_HOME=%s %s %s"):format(sandbox.quote(bench.root .. "/other"), sandbox.quote(sandbox.PROGRAM), sandbox.quote(path)))
+    server.run(
+      ("DJLUA_HOME=%s %s %s"):format(
+        sandbox.quote(bench.root .. "/other"),
+        sandbox.quote(sandbox.PROGRAM),
+        sandbox.quote(path)
+      )
+    )
     for name, bytes in pairs(written) do
       assert.equal(bytes, bench:read("data/" .. name))
     end
   end)
 
   it("exports no secret", function()
-    bench:add_source("shop", "mysql", { host = "127.0.0.1", database = "shop", user = "etl" }, { secrets = { password = "s3cret-pw" } })
+    bench:add_source(
+      "shop",
+      "mysql",
+      { host = "127.0.0.1", database = "shop", user = "etl" },
+      { secrets = { password = "s3cret-pw" } }
+    )
     local job = bench:create(bench.editor, { to = { datasource = "shop", table = "orders" } })
     local text = bench.editor:get(job.url .. "/export?format=lua").text
     assert.truthy(text:find("${shop_password}", 1, true))
@@ -149,18 +202,67 @@ describe("the console's jobs", function()
 
   it("runs an admin's whole script under the console's name for it", function()
     local from, to = bench.root .. "/data/orders.csv", bench.root .. "/scripted.csv"
-    local script = ('#!/usr/bin/env djlua\nlocal dj = require "djlua"\nreturn dj.job { name = "own", from = %q, to = %q,\n'):format(from, to)
-    local job = bench:create(bench.admin, { script = script .. 'rules = { dj.rule("up", function(row) row.id = "x" .. row.idd end) } }' })
+    local start = '#!/usr/bin/env djlua\nlocal dj = require "djlua"\n'
+    local script = (start .. 'return dj.job { name = "own", from = %q, to = %q,\n'):format(from, to)
+    local job = bench:create(
+      bench.admin,
+      { script = script .. 'rules = { dj.rule("up", function(row) row.id = "x" .. row.idd end) } }' }
+    )
     local problem = bench.admin:ok("POST", job.url .. "/validation", {}).problems[1]
     assert.equal("/script", problem.path)
     assert.matches('^line 4: .*"idd"', problem.message)
-    save(bench.admin, job, { script = script .. 'rules = { dj.rule("up", function(row) row.id = "x" .. row.id end) } }' })
+    save(
+      bench.admin,
+      job,
+      { script = script .. 'rules = { dj.rule("up", function(row) row.id = "x" .. row.id end) } }' }
+    )
     publish(bench.admin, job)
     local launch = support.run(bench.editor, job)
     assert.matches("\nx1,", bench:read "scripted.csv")
     local history = require("djlua.sqlite").open(bench.console.home .. "/history.db", { wait = 10 })
     assert.equal(job.name, history:first("SELECT job FROM runs WHERE run = ?", launch.run).job)
     history:close()
+  end)
+
+  it("runs a stream with a dictionary, and takes no file for its script", function()
+    bench.editor:ok("POST", "/api/dictionaries", { name = "pay" })
+    bench.editor:ok(
+      "PATCH",
+      "/api/dictionaries/pay/entries",
+      { changes = { { code = "01", value = "现金", was = dkjson.null } } }
+    )
+    bench:write("data/in/a.csv", "pay\n01\n")
+    local from, to = file("in", { watch = "50ms", settle = "0s" }), file("out/paid.csv", { roll_time = "50ms" })
+    local lookup = { name = "lookup", field = "pay", from = { dictionary = "pay" } }
+    local job = bench:create(bench.editor, { from = from, to = to, rules = { lookup } })
+    bench:write("work/console:" .. job.name, "error 'this file was run'")
+    publish(bench.editor, job)
+    local launch = bench.editor:ok("POST", "/api/launches", { job = job.id })
+    local written = server.await("the rows", function()
+      local name = (require("djlua.pack.disk").list(bench.root .. "/data/out") or {})[1]
+      return name and bench:read("data/out/" .. name)
+    end)
+    assert.equal("pay\n现金\n", written)
+    assert.equal("job_busy", bench.editor:patch(job.url, { archived = true }).code)
+    assert.is_nil(bench.editor:get("/api/launches/" .. launch.id .. "/log").text:find "was run")
+    bench.editor:ok("POST", "/api/launches/" .. launch.id .. "/cancel")
+  end)
+
+  describe("with an alert channel", function()
+    local services = require("spec.support.servers.alert_services").per_file()
+
+    it("tells it of a blocked run, and exports only its name", function()
+      local secrets = { url = services:channel("slack").url }
+      bench.admin:ok("POST", "/api/channels", { name = "ops", type = "slack", settings = {}, secrets = secrets })
+      local job = bench:create(bench.editor, { rules = { MONEY }, max_dirty = 0, alerts = { "ops" } })
+      publish(bench.editor, job)
+      assert.equal("blocked", support.run(bench.editor, job).state)
+      local told = server.await("the alert", function() return services:received()[1] end)
+      assert.matches(job.name, require("spec.support.alert_jobs").text_of(told))
+      local text = bench.editor:get(job.url .. "/export?format=lua").text
+      assert.matches('"ops"', text)
+      assert.is_nil(text:find(services.TOKEN, 1, true))
+    end)
   end)
 
   describe("with approval", function()

@@ -9,13 +9,17 @@ local TRIM, MONEY = { name = "trim", fields = "city" }, { name = "money", field 
 
 local function by(key, list)
   local map = {}
-  for _, item in ipairs(list) do map[item[key]] = item end
+  for _, item in ipairs(list) do
+    map[item[key]] = item
+  end
   return map
 end
 
 local function names(fields)
   local list = {}
-  for i, field in ipairs(fields) do list[i] = field.name end
+  for i, field in ipairs(fields) do
+    list[i] = field.name
+  end
   return table.concat(list, ",")
 end
 
@@ -50,14 +54,21 @@ describe("trying a job in the console", function()
 
   it("ties each problem to its node, and gives the fields that reach every node", function()
     bench:write("data/cities.csv", "city,zone\n上海,东\n北京,北\n")
-    local found = ok("validation", { to = false, rules = {
-      { name = "rename", field = "amount", to = "paid" },
-      MONEY,
-      { name = "trim", colour = "red" },
-      { name = "join", with = file "cities.csv", on = "city" },
-      { name = "route", field = "zone", routes = { ["a:/b"] = { rules = { { name = "match", field = "id", pattern = "(" } } } } },
-      { name = "lookup", field = "id", from = { dictionary = "none" } },
-    } })
+    local found = ok("validation", {
+      to = false,
+      rules = {
+        { name = "rename", field = "amount", to = "paid" },
+        MONEY,
+        { name = "trim", colour = "red" },
+        { name = "join", with = file "cities.csv", on = "city" },
+        {
+          name = "route",
+          field = "zone",
+          routes = { ["a:/b"] = { rules = { { name = "match", field = "id", pattern = "(" } } } },
+        },
+        { name = "lookup", field = "id", from = { dictionary = "none" } },
+      },
+    })
     local problems, nodes = by("path", found.problems), by("path", found.nodes)
     assert.is_false(found.valid)
     assert.matches('renamed it to "paid"', problems["/rules/1"].message)
@@ -78,7 +89,10 @@ describe("trying a job in the console", function()
     assert.is_false(ok("validation", { to = file "orders.csv", dirty = file "orders.csv" }).valid)
     assert.is_false(ok("validation", { from = { datasource = "none", path = "${bizDate}.csv" } }).valid)
     assert.is_true(ok("validation", { from = file "${name}.csv" }).valid)
-    found = ok("validation", { rules = { { name = "join", with = file "later.csv", on = "id" }, { name = "trim", fields = "joined" } } })
+    found = ok(
+      "validation",
+      { rules = { { name = "join", with = file "later.csv", on = "id" }, { name = "trim", fields = "joined" } } }
+    )
     assert.same({ true, 1, "/rules/0" }, { found.valid, #found.problems, found.problems[1].path })
     assert.equal("id,city,amount", names(by("path", found.nodes)["/rules/0"].fields))
     assert.equal("no_source", ok("validation", "{}").problems[1].code)
@@ -86,21 +100,38 @@ describe("trying a job in the console", function()
 
   it("shows each row's fate, which rule changed each cell, and what checks and joins found", function()
     bench:write("data/cities.csv", "city,zone\n上海,东\n北京,北\n")
-    bench:write("data/mixed.csv", 'id,city,amount\n007," 上海 ",12.5\n2,杭州,abc\n3,北京," 7.00"\n3,北京,7\n4\n')
+    bench:write(
+      "data/mixed.csv",
+      'id,city,amount\n007," 上海 ",12.5\n2,杭州,abc\n3,北京," 7.00"\n3,北京,7\n4\n'
+    )
     local trial = ok("trial", {
       from = file "mixed.csv",
       to = file "never.csv",
-      rules = { { name = "trim" }, MONEY, { name = "dedup", keys = "id", drop = true }, { name = "join", with = file "cities.csv", on = "city" } },
+      rules = {
+        { name = "trim" },
+        MONEY,
+        { name = "dedup", keys = "id", drop = true },
+        { name = "join", with = file "cities.csv", on = "city" },
+      },
       checks = { { name = "range", field = "amount", max = 10 } },
     })
     assert.same({ 5, 2, 2, 1, "blocked" }, { trial.read, trial.written, trial.dirty, trial.dropped, trial.status })
-    assert.same({ { "007", " 上海 ", "12.5" }, { "007", "上海", "12.50", "东" } }, { trial.rows[1].before, trial.rows[1].after })
-    assert.same({ { field = "city", path = "/rules/0" }, { field = "amount", path = "/rules/1" } }, trial.rows[1].changes)
+    assert.same(
+      { { "007", " 上海 ", "12.5" }, { "007", "上海", "12.50", "东" } },
+      { trial.rows[1].before, trial.rows[1].after }
+    )
+    assert.same(
+      { { field = "city", path = "/rules/0" }, { field = "amount", path = "/rules/1" } },
+      trial.rows[1].changes
+    )
     assert.same({ { field = "amount", path = "/rules/0" } }, trial.rows[3].changes)
     assert.same({ "dirty", "/rules/1", "amount" }, { trial.rows[2].fate, trial.rows[2].path, trial.rows[2].field })
     assert.same({ "dropped", "read" }, { trial.rows[4].fate, trial.rows[5].rule })
     assert.equal(1, trial.rules[2].rejected)
-    assert.same({ "/checks/0", "failed", 1 }, { trial.checks[1].path, trial.checks[1].status, trial.checks[1].offending })
+    assert.same(
+      { "/checks/0", "failed", 1 },
+      { trial.checks[1].path, trial.checks[1].status, trial.checks[1].offending }
+    )
     assert.same({ "/rules/3", 2 }, { trial.joins[1].path, trial.joins[1].summary.join_matched_rows })
     assert.is_nil(bench:read "data/never.csv")
     local wrong = ask("trial", { rules = { TRIM, { name = "money", field = "amout" } } })
@@ -121,14 +152,25 @@ describe("trying a job in the console", function()
 
   it("reads an upload as it would the file, with the source's options", function()
     local plain = bench:write("up/a.csv", "编号,城市\n007,上海市浦东新区\n008,杭州市西湖区\n")
-    server.run(("cd %s/up && iconv -t GBK a.csv > gbk.csv && gzip -k gbk.csv && DJLUA_HOME=. %s copy a.csv a.xlsx"):format(
-      sandbox.quote(bench.root), sandbox.quote(sandbox.PROGRAM)))
-    bench:write("up/bom.CSV", "\239\187\191" .. bench:read "up/a.csv":gsub("\n", "\r\n"))
+    server.run(
+      ("cd %s/up && iconv -t GBK a.csv > gbk.csv && gzip -k gbk.csv && DJLUA_HOME=. %s copy a.csv a.xlsx"):format(
+        sandbox.quote(bench.root),
+        sandbox.quote(sandbox.PROGRAM)
+      )
+    )
+    bench:write("up/bom.CSV", "\239\187\191" .. bench:read("up/a.csv"):gsub("\n", "\r\n"))
     os.rename(plain, bench.root .. "/up/bare")
     for _, name in ipairs { "gbk.csv", "gbk.csv.gz", "bom.CSV", "a.xlsx", "bare" } do
       local sample = upload(bench.editor, job, name, bench:read("up/" .. name))
-      local trial = ok("trial", name == "a.xlsx" and { from = file("a.csv", { format = "csv", delimiter = ";" }) } or "{}", { sample = sample })
-      assert.same({ name, "编号,城市", { "007", "上海市浦东新区" } }, { trial.source, names(trial.input_fields), trial.rows[1].before })
+      local trial = ok(
+        "trial",
+        name == "a.xlsx" and { from = file("a.csv", { format = "csv", delimiter = ";" }) } or "{}",
+        { sample = sample }
+      )
+      assert.same(
+        { name, "编号,城市", { "007", "上海市浦东新区" } },
+        { trial.source, names(trial.input_fields), trial.rows[1].before }
+      )
     end
     local sample = upload(bench.editor, job, "raw.csv", "1#2\n3#4\n")
     local trial = ok("trial", { from = file("a.csv", { header = false, delimiter = "#" }) }, { sample = sample })
@@ -141,9 +183,12 @@ describe("trying a job in the console", function()
 
   it("keeps the last ten samples of a job, for that job alone", function()
     local own, ids = bench:create(bench.editor), {}
-    local function count_files() return #require("djlua.pack.disk").list(bench.console.home .. "/console/samples/v1") end
+    local folder = bench.console.home .. "/console/samples/v1"
+    local function count_files() return #(require("djlua.pack.disk").list(folder) or {}) end
     local before = count_files()
-    for i = 1, 11 do ids[i] = upload(bench.editor, own, "..%2F..%2Fa.csv", "a\n1\n") end
+    for i = 1, 11 do
+      ids[i] = upload(bench.editor, own, "..%2F..%2Fa.csv", "a\n1\n")
+    end
     assert.same({ 10, before + 10 }, { bench.editor:ok("GET", own.url .. "/samples").total, count_files() })
     assert.equal(404, bench.editor:post(own.url .. "/trial", { sample = ids[1] }).status)
     assert.equal(404, ask("trial", "{}", { sample = ids[11] }).status)
@@ -153,7 +198,8 @@ describe("trying a job in the console", function()
 
   it("samples a table with its types, and a watched folder without moving its position", function()
     local db = require("djlua.sqlite").open(bench.root .. "/shop.db", { writes = true, wait = 1 })
-    db:script "CREATE TABLE t (id INTEGER, paid DECIMAL(10,2), note TEXT); INSERT INTO t VALUES (1, 2.5, '007'), (2, 3, NULL)"
+    db:script "CREATE TABLE t (id INTEGER, paid DECIMAL(10,2), note TEXT)"
+    db:script "INSERT INTO t VALUES (1, 2.5, '007'), (2, 3, NULL)"
     db:close()
     bench:add_source("shop", "sqlite", { file = bench.root .. "/shop.db" })
     local tree = { from = { datasource = "shop", table = "t" } }
@@ -162,7 +208,10 @@ describe("trying a job in the console", function()
     assert.same({ direct.input_fields, direct.rows }, { sampled.input_fields, sampled.rows })
 
     bench:write("data/in/a.csv", "n\n1\n2\n3\n")
-    local watching = { from = file("in", { watch = "true", settle = "0s", stop = "end" }), to = { datasource = "shop", table = "got" } }
+    local watching = {
+      from = file("in", { watch = "true", settle = "0s", stop = "end" }),
+      to = { datasource = "shop", table = "got" },
+    }
     local own = bench:create(bench.editor, watching)
     local sample = bench.editor:ok("POST", own.url .. "/samples/from-source", {})
     assert.equal(3, bench.editor:ok("POST", own.url .. "/trial", { sample = sample.id }).read)
@@ -187,35 +236,70 @@ describe("trying a job in the console", function()
 
   it("tries a later step on what the earlier ones would write, before any has run", function()
     bench:write("data/cities.csv", "city,zone\n上海,东\n北京,北\n")
-    local tree = { steps = {
-      { name = "clean", from = file "orders.csv", to = file("mid.csv", { delimiter = ";" }), rules = { TRIM, MONEY } },
-      { name = "zones", from = file "cities.csv", to = file "zones.jsonl", rules = { { name = "rename", field = "zone", to = "area" } } },
-      { name = "widen", after = { "clean", "zones" }, from = file "mid.csv", to = file "wide.csv",
-        rules = { { name = "join", with = file "zones.jsonl", on = "city" } } },
-    } }
+    local tree = {
+      steps = {
+        {
+          name = "clean",
+          from = file "orders.csv",
+          to = file("mid.csv", { delimiter = ";" }),
+          rules = { TRIM, MONEY },
+        },
+        {
+          name = "zones",
+          from = file "cities.csv",
+          to = file "zones.jsonl",
+          rules = { { name = "rename", field = "zone", to = "area" } },
+        },
+        {
+          name = "widen",
+          after = { "clean", "zones" },
+          from = file "mid.csv",
+          to = file "wide.csv",
+          rules = { { name = "join", with = file "zones.jsonl", on = "city" } },
+        },
+      },
+    }
     local trial = ok("trial", tree, { step = "widen" })
-    assert.same({ 3, { "1", "上海", "12.50", "东" }, "text" }, { trial.read, trial.rows[1].after, trial.input_fields[3].type })
+    assert.same(
+      { 3, { "1", "上海", "12.50", "东" }, "text" },
+      { trial.read, trial.rows[1].after, trial.input_fields[3].type }
+    )
     local sample = upload(bench.editor, job, "own.csv", "id,city,amount\n9,北京,1\n")
     assert.same({ "9", "北京", "1.00", "北" }, ok("trial", tree, { step = "widen", sample = sample }).rows[1].after)
     local found = ok("validation", tree)
     assert.same({}, found.problems)
     assert.equal("id,city,amount,area", names(by("path", found.nodes)["/steps/2/to"].fields))
     assert.is_nil(bench:read "data/mid.csv")
+    bench:add_source("stage", "sqlite", { file = bench.root .. "/stage.db" })
+    tree.steps[1].to = { datasource = "stage", table = "mid" }
+    tree.steps[3].from = tree.steps[1].to
+    trial = ok("trial", tree, { step = "widen" })
+    assert.matches("^decimal", trial.input_fields[3].type)
+    assert.same({ "1", "上海", "12.50", "东" }, trial.rows[1].after)
+    assert.is_nil(bench:read "stage.db")
   end)
 
   it("names the server that is down, and still calls the job valid", function()
     local broker = require("spec.support.servers.kafka").start()
     broker:remove()
-    bench:add_source("gone", "mysql", { host = "127.0.0.1", port = tonumber(broker.address:match "%d+$"), database = "d", user = "u" },
-      { secrets = { password = "s3cret-pw" } })
+    bench:add_source(
+      "gone",
+      "mysql",
+      { host = "127.0.0.1", port = tonumber(broker.address:match "%d+$"), database = "d", user = "u" },
+      { secrets = { password = "s3cret-pw" } }
+    )
     local reply = ask("validation", { from = { datasource = "gone", table = "t", wait = "0s" } })
-    assert.same({ true, "unchecked", "/from" }, { reply.json.valid, reply.json.problems[1].code, reply.json.problems[1].path })
+    assert.same(
+      { true, "unchecked", "/from" },
+      { reply.json.valid, reply.json.problems[1].code, reply.json.problems[1].path }
+    )
     assert.matches("127.0.0.1", reply.json.problems[1].message, 1, true)
     assert.is_nil(reply.text:find "s3cret")
   end)
 
   it("loses only its own trial to a rule that never ends", function()
-    local stuck = ask("trial", { rule_timeout = 0.2, rules = { { name = "lua", code = "while true do end" } } }, nil, bench.admin)
+    local stuck =
+      ask("trial", { rule_timeout = 0.2, rules = { { name = "lua", code = "while true do end" } } }, nil, bench.admin)
     assert.equal(422, stuck.status)
     assert.equal(4, ok("trial", {}).read)
   end)

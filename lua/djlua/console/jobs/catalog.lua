@@ -1,4 +1,4 @@
--- The rules and checks that jobs can use. A child reads them from the packs, and this state keeps them until those change.
+-- The rules and checks that jobs can use. A child reads them from the packs, and they are kept until those change.
 local C = require "djlua.c"
 local disk = require "djlua.pack.disk"
 local errand = require "djlua.console.errand"

@@ -12,6 +12,7 @@ local jobs = {}
 ---@field archived integer
 ---@field latest_version integer
 ---@field published_version integer?
+---@field updated_by string
 
 ---@param key integer|string Its id, or its name.
 ---@return djlua.JobRow?

@@ -18,7 +18,8 @@ local CALL = 'return require("djlua.console.jobs.loading").%s(%s%s)'
 ---@param params table<string, string>? In place of the order's.
 ---@return djlua.Script
 function loading.source(order, params)
-  local tree, text = document.parse(order.document), nil
+  local tree = document.parse(order.document)
+  local text
   if not order.by_admin then fence.check_parameters(tree, order.params) end
   if type(tree.script) == "string" then
     fence.check_script(tree, order)

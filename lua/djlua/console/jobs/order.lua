@@ -37,6 +37,7 @@ local function attempt(path, resolve)
   local ok, result = pcall(resolve)
   if ok then return { endpoint = result and json.encode(result) } end
   if not fault.is(result) then error(result, 0) end
+  ---@cast result djlua.Fault
   local field = ((result.refusal or {}).details or {}).field
   return { problem = result.message, path = type(field) == "string" and document.below(path, field) or path }
 end
@@ -59,7 +60,7 @@ end
 ---It needs no declarations: whatever looks like a reference is resolved, and the child takes only those that stand
 ---where an endpoint does.
 ---@param job { id: integer, name: string }
----@param vetted { tree: table, vouched: djlua.Vouched, version: integer? }
+---@param vetted djlua.Vetted|djlua.JobVersion
 ---@param options { params: table<string, string>?, by_admin: boolean?, is_export: boolean? }
 ---@return djlua.JobOrder
 function order.of(job, vetted, options)

@@ -31,7 +31,10 @@ end
 
 ---@param id integer
 ---@return table
-function publishing.request(id) return store.db():first(REQUESTS .. "WHERE a.id = ?", id) or refuse.missing "request" end
+function publishing.request(id)
+  local row = store.db():first(REQUESTS .. "WHERE a.id = ?", id)
+  return row or refuse.missing "request"
+end
 
 ---@param query { state: string?, job: integer?, limit: integer, offset: integer }
 ---@return { items: table[], total: integer } # The newest first.

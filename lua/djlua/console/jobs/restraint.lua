@@ -97,7 +97,7 @@ function restraint.around(entry, is_restrained)
     restraints[entry.pack] = self
   end
   for _, option in ipairs(self and entry.options or {}) do
-    self.defaults[(option.default or ""):match '^"(.*)"$' or ""] = true
+    assert(self).defaults[(option.default or ""):match '^"(.*)"$' or ""] = true
   end
   return function(expand)
     local outer = planned

@@ -31,7 +31,8 @@ function samples.sweep()
   local db, is_kept = store.db(), {}
   db:all(
     [[DELETE FROM job_samples WHERE created_at < ? OR id IN (SELECT id FROM
-      (SELECT id, row_number() OVER (PARTITION BY job_id ORDER BY id DESC) AS place FROM job_samples) WHERE place > ?)]],
+      (SELECT id, row_number() OVER (PARTITION BY job_id ORDER BY id DESC) AS place FROM job_samples)
+      WHERE place > ?)]],
     store.now() - LONGEST_KEPT,
     MOST_A_JOB
   )
@@ -61,7 +62,7 @@ end
 ---@param sample { name: string, origin: string, step: string?, zones: table?, path: string, format_name: string? }
 ---@return table
 function samples.keep(request, job, sample)
-  local opened, problem = io.open(sample.path, "rbe")
+  local opened, problem = io.open(sample.path, "rb")
   local bytes = (opened or fault.fail("cannot read the sample: %s", problem)):seek "end"
   assert(opened):close()
   if bytes == 0 or bytes > samples.LARGEST then

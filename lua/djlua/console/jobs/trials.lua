@@ -46,7 +46,7 @@ local function ask(module, input)
 end
 
 ---@param job djlua.JobRow
----@param vetted { tree: table, vouched: djlua.Vouched }
+---@param vetted djlua.Vetted|djlua.JobVersion
 ---@param terms djlua.TrialTerms
 ---@return djlua.TrialInput
 local function input_of(job, vetted, terms)
@@ -92,13 +92,13 @@ function trials.is_in_editors_reach(job, version, describe)
 end
 
 ---@param job djlua.JobRow
----@param vetted { tree: table, vouched: djlua.Vouched }
+---@param vetted djlua.Vetted|djlua.JobVersion
 ---@param terms djlua.TrialTerms
 ---@return djlua.Validation
 function trials.validate(job, vetted, terms) return ask("trying.validation", input_of(job, vetted, terms)) end
 
 ---@param job djlua.JobRow
----@param vetted { tree: table, vouched: djlua.Vouched }
+---@param vetted djlua.Vetted|djlua.JobVersion
 ---@param terms djlua.TrialTerms
 ---@param published djlua.JobVersion? To compare it with.
 ---@return table

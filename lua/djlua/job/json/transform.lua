@@ -99,7 +99,9 @@ function transform.read(document, list, index, reader) return read(makers.RULES,
 ---@param index integer
 ---@param reader any Whose server the other side of a comparison may share.
 ---@return djlua.Transform
-function transform.read_check(document, list, index, reader) return read(makers.CHECKS, document, list, index, reader) end
+function transform.read_check(document, list, index, reader)
+  return read(makers.CHECKS, document, list, index, reader)
+end
 
 ---@param name string A builtin check's.
 ---@param options table

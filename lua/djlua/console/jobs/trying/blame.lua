@@ -1,12 +1,12 @@
--- Which rule changed a cell. The engine keeps only how a row arrived and how it left, so where several rules work on
--- one field, the job is tried again up to each of them.
+-- Which rule last changed a cell. The engine keeps only how a row arrived and how it left, so where several rules
+-- work on one field, the job is tried again up to each of them.
 local Attempt = require "djlua.steps.attempt"
 local Feed = require "djlua.console.jobs.trying.feed"
 local job = require "djlua.job"
 local record = require "djlua.trial.record"
 local tables = require "djlua.tables"
 
----@alias djlua.Changer fun(row: djlua.Record, field: { name: string, from: string }): djlua.Rule? The last to change it.
+---@alias djlua.Changer fun(row: djlua.Record, field: { name: string, from: string }): djlua.Rule?
 
 local SECONDS = 1 -- after which no further trial is begun
 

@@ -172,14 +172,15 @@ function Feed:input_of(work)
   local key = work.step or ""
   if self.inputs[key] then return self.inputs[key] end
   local from, zones, outputs = self:source_of(work)
-  local ok, input = pcall(sample.of_endpoint, from, Feed.plain_settings(), self.rows, outputs)
+  local ok, input = xpcall(sample.of_endpoint, fault.of, from, Feed.plain_settings(), self.rows, outputs)
   if not ok then
-    input = fault.of(input)
-    input.where = script.locate(work.source, "from")
+    local problem = input --[[@as djlua.Fault]]
+    problem.where = script.locate(work.source, "from")
+    -- Only a stand-in's place is where it was given, and users know it by its label.
     if from.where == from.place then
-      input.message = input.message:gsub(from.place:gsub("%p", "%%%0"), { [from.place] = from.label })
+      problem.message = problem.message:gsub(from.place:gsub("%p", "%%%0"), { [from.place] = from.label })
     end
-    error(input)
+    error(problem)
   end
   for name, zone in pairs(zones) do
     local field, found = C.schema_find(input.input.schema, name), ffi.new "const Zone *[1]"

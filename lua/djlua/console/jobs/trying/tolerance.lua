@@ -13,7 +13,7 @@ local OPTIONAL_KEYS =
 function tolerance.part_at(path)
   local last = 0
   for after in path:gmatch "/%f[%a]rules/%d+()" do
-    last = after
+    last = after --[[@as integer]]
   end
   local node = path:match "^/checks/%d+" or path:match "^/steps/%d+/checks/%d+" or last > 0 and path:sub(1, last - 1)
   if node then return node end

@@ -113,7 +113,7 @@ local function lacks_target(work) return work.to == nil and not work.checks[1] a
 function Validator:check_ends(work)
   local function lacks(key, code, message)
     local path = path_of_key(work, key)
-    local left_out = self.input.order.left_out
+    local left_out = self.input.order.left_out or {}
     -- A check or a route that was left out may have been all the target that it needs.
     if key == "to" and next(left_out) and not self:has_errors() then return end
     if not left_out[path] then self:note("error", code, document.as_where(path) .. ": " .. message) end
@@ -156,6 +156,7 @@ function Validator:check_rules(scope, feed, work)
   end, fault.of)
   if ok or begun then self:note_fields(ok and result or begun, ok) end
   if ok then return lint.check_plan(result, self:finder()) end
+  ---@cast result any
   local is_mistake = self:is_mistake(result) and not self.lacks_sound_rule
   if is_mistake or result.is_abandoned then error(result) end
   self:note_fault(result, false)
