@@ -73,6 +73,7 @@ function configuration(): ChartConfiguration<"bar" | "line", (number | null)[]> 
         count: {
           ...axis,
           display: hasCounts,
+          position: "left",
           beginAtZero: true,
           ticks: { color, precision: 0, maxTicksLimit: 6, format: { notation: "compact" } },
         },
