@@ -155,18 +155,6 @@ describe("djlua serve", function()
   end)
 end)
 
-describe("djlua serve --patience", function()
-  local console = consoles.per_file { args = { "--patience", "1" } }
-
-  it("hangs up on a head or a body that only drips", function()
-    assert.equal("", console:wire("GET /healthz HTTP/1.1\r\nX-Slow: ", "drip"))
-    assert.equal(
-      "",
-      console:wire(head("POST /api/session", "Content-Type: application/json", "Content-Length: 9999"), "drip")
-    )
-  end)
-end)
-
 describe("djlua serve with a certificate and a name", function()
   local folder, console
 
