@@ -134,6 +134,8 @@ describe("the console's accounts", function()
     assert.equal(tonumber(refused.headers["retry-after"]), refused.json.error.retry_after)
     assert.equal(200, try("editor", PASSWORD, "127.0.0.1, 192.0.2.7")().status)
     assert.equal(429, try("editor", PASSWORD, "192.0.2.7, 127.0.0.1")().status)
+    assert.equal(429, try("editor", PASSWORD, "127.0.0.1:5000")().status)
+    assert.equal(429, try("editor", PASSWORD, "[::ffff:127.0.0.1]:5000")().status)
     console:sql "UPDATE login_attempts SET at = at - 900"
     assert.equal(200, try("editor", PASSWORD)().status)
   end)

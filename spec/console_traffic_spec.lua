@@ -76,8 +76,9 @@ while True:
 
   it("hangs up on clients that drip, but not on one that it keeps waiting", function()
     local finish = keep_busy(1)[1]
-    assert.equal("", console:wire("GET /healthz HTTP/1.1\r\nX-Slow: ", "drip"))
+    local finish_head = console:begin_wire("GET /healthz HTTP/1.1\r\nX-Slow: ", "drip")
     assert.equal("", console:wire(head(console, "POST /api/tokens", 9999, "Content-Type: application/json"), "drip"))
+    assert.equal("", finish_head())
     silent:stop "KILL"
     assert.equal(200, finish().status)
   end)

@@ -102,15 +102,24 @@ function Console:sql(sql, ...)
   return rows
 end
 
--- Sends these very bytes, and gives what came back before the console hung up. See console_wire.py.
-function Console:wire(bytes, manner)
-  local path = self.process.folder .. "/wire"
+-- Sends these very bytes. Gives a function that waits for all that comes back. See console_wire.py.
+function Console:begin_wire(bytes, manner)
+  local path = os.tmpname()
   local file = assert(io.open(path, "wb"))
   assert(file:write(bytes))
   file:close()
   local script = sandbox.quote(sandbox.ROOT .. "/spec/support/console_wire.py")
-  return server.run(("python3 -S %s %d %s <%s"):format(script, self.port, manner or "whole", sandbox.quote(path)))
+  local pipe =
+    assert(io.popen(("python3 -S %s %d %s <%s 2>&1 && echo @"):format(script, self.port, manner or "whole", path)))
+  return function()
+    local output = pipe:read "*a"
+    pipe:close()
+    os.remove(path)
+    return (assert(output:match "^(.*)@\n$", output))
+  end
 end
+
+function Console:wire(bytes, manner) return self:begin_wire(bytes, manner)() end
 
 -- Runs another `djlua` with the same home. Gives its output, and whether it succeeded.
 function Console:command(...)

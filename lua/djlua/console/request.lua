@@ -42,15 +42,25 @@ local function headers_of(given)
   return headers
 end
 
+---@param address string
+---@return string # An IPv4 address as itself, though it came through an IPv6 socket.
+local function without_mapping(address) return address:match "^::ffff:(%d+%.[%d.]+)$" or address end
+
+---Only the last address is the proxy's own word. Some proxies add its port.
+---@param headers table<string, string>
+---@return string?
+local function forwarded_for(headers)
+  local last = (headers["x-forwarded-for"] or ""):sub(-64):lower():match "([^, ]*) *$"
+  local address = last:match "^%[([%x:.]+)%]" or last:match "^([%d.]+):%d+$" or last:match "^[%x:.]+$"
+  return address and without_mapping(address)
+end
+
 ---@param exchange any
 ---@return djlua.Request
 function Request.new(exchange)
   local method, headers = ffi.string(exchange.method), headers_of(exchange.headers)
-  local address = ffi.string(exchange.address):gsub("^::ffff:(%d+%.)", "%1")
-  if address == settings.get().proxy then
-    -- Only the last is the proxy's own word.
-    address = (headers["x-forwarded-for"] or ""):sub(-64):match "([%x.:]+)%s*$" or address
-  end
+  local address = without_mapping(ffi.string(exchange.address))
+  if address == settings.get().proxy then address = forwarded_for(headers) or address end
   local self =
     { method = method == "HEAD" and "GET" or method, headers = headers, address = address, reply_headers = {} }
   return setmetatable(self, Request)
