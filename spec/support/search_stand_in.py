@@ -68,6 +68,9 @@ class Handler(BaseHTTPRequestHandler):
         request = {"method": self.command, "path": self.path, "body": body, "login": self.headers["Authorization"]}
         with open("requests.jsonl", "a") as log:
             print(json.dumps(request), file=log)
+        if self.path.startswith("/_resolve/index/"):
+            indices = [{"name": "orders"}, {"name": ".security"}]
+            return self.answer(200, json.dumps({"indices": indices, "aliases": [{"name": "latest"}]}))
         if "/_bulk" not in self.path:
             return self.answer(404 if self.command == "HEAD" else 200)
         step = next_step()
@@ -81,7 +84,7 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.answer(200, reply)
 
-    do_HEAD = do_PUT = do_POST = serve
+    do_GET = do_HEAD = do_PUT = do_POST = serve
 
 
 server = ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler)

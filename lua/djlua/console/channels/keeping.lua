@@ -58,7 +58,7 @@ local function ask(call, named, filled)
   local spec = channels.spec(named, filled)
   local answer, problem = errand.try("djlua.console.channels.trying", spec, { call = call, seconds = TRY_SECONDS })
   if not problem then return answer end
-  local message = form.without_secrets(problem.message, filled)
+  local message = form.without_secrets(problem.message, filled):gsub("^channel: ", "")
   if problem.status ~= 422 then refuse(problem.status, problem.code, message) end
   local first = message:match "^[%w_.]+"
   return refuse.invalid(option.find(types.form(named.type), first) and first or nil, message)

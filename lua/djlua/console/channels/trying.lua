@@ -5,12 +5,13 @@ local tables = require "djlua.tables"
 
 local trying = {}
 
+local WHERE = "channel"
 local FINDING = { event = "test", reason = "Someone is trying this channel. Nothing is wrong." }
 
 ---Raises if they are wrong. Contacts nothing.
 ---@param spec table
 ---@return string host
-function trying.check(spec) return (channel.new(spec, spec.name).options.url:match("://([^/?]*)"):gsub(".*@", "")) end
+function trying.check(spec) return (channel.new(spec, WHERE).options.url:match("://([^/?]*)"):gsub(".*@", "")) end
 
 ---Makes one try, so that the first failure is seen at once.
 ---@param spec table
@@ -18,7 +19,7 @@ function trying.check(spec) return (channel.new(spec, spec.name).options.url:mat
 function trying.send(spec)
   local result
   local outbox = Outbox.new(function(told) result = told end)
-  local to = channel.new(tables.merge(spec, { retries = 0 }), spec.name)
+  local to = channel.new(tables.merge(spec, { retries = 0 }), WHERE)
   outbox:post(to, { job = "the console", status = "test", findings = { FINDING } })
   outbox:drain()
   return { ok = result.status == "sent", message = result.problem or result.warning }

@@ -5,6 +5,7 @@
 -- parameter. That hides nothing: a grant is as secret as its password.
 local C = require "djlua.c"
 local confinement = require "djlua.plan.confinement"
+local disk = require "djlua.pack.disk"
 local fault = require "djlua.fault"
 local json = require "djlua.std.json"
 local kinds = require "djlua.console.datasources.kinds"
@@ -46,10 +47,11 @@ end
 ---@param folder string
 ---@return table<string, string> options
 local function confined(terms, place, folder)
+  if not disk.resolve(folder) then fault.fail("the data source's folder %s is not there", folder) end
   local limits = confinement.to(folder, terms.home)
   confinement.check(limits, place)
   if C.process_is_special_file(place) then fault.fail("%s is a pipe or a device", place) end
-  if terms.purpose == "write" and paths.is_under(limits[".not_within"], confinement.to(place, "/")[".within"]) then
+  if terms.purpose == "write" and paths.is_under(limits[".not_within"], disk.absolute(place)) then
     fault.fail("%s holds djlua's own files", place)
   end
   return limits

@@ -1,0 +1,16 @@
+export default {
+  title: "Alert channels",
+  lead: "Where word goes when a run fails, a check fails, or dirty rows jump.",
+  new: "New channel",
+  type: "Type",
+  all_jobs: "All jobs",
+  default_choice: "Hears of every job, also those that do not name it",
+  test: "Send a test",
+  passed: "The test was sent.",
+  failed: "The test was not delivered.",
+  deleting: "No more alerts go there. A stream that is running keeps it until it is restarted.",
+  empty: "No alert channels yet",
+  empty_for_admin: "Add a chat robot, an e-mail address or a webhook, so that someone hears when a job goes wrong.",
+  empty_for_others: "Ask an admin to add one, so that someone hears when a job goes wrong.",
+  types: { dingtalk: "DingTalk", feishu: "Feishu / Lark", wecom: "WeCom", slack: "Slack", email: "E-mail", webhook: "Webhook" },
+};

@@ -1,0 +1,27 @@
+export default {
+  title: "Rule packs",
+  lead: "The rules and checks that jobs can use. Those of an installed pack appear on the canvas by themselves.",
+  origins: { builtin: "Built in", machine: "On the machine", console: "Installed" },
+  about: { builtin: "It comes with djlua.", machine: "It was installed on this machine, outside the console." },
+  installed_by: "Installed by {name}",
+  kinds: { check: "Check", source: "Source", target: "Target" },
+  problem: "This does not load: {problem}",
+  options_of: "Options of {name}",
+  columns: { option: "Option", takes: "Takes", default: "Default", meaning: "Meaning" },
+  required: "required",
+  examples: "Examples",
+  deleting: "Its rules leave the canvas. Old versions of jobs that used them will no longer run.",
+  install: {
+    title: "Install a pack",
+    action: "Test and install",
+    file: "Rock",
+    hint: "The .rock file that “djlua pack build” makes. It is installed only if all its examples hold, in place of any other version.",
+    trust: "A pack is code, and can do all that the console can. Install only those that you trust.",
+    done: "{name} {version} was installed",
+  },
+  errors: {
+    not_a_pack: "The file must keep the name that it was built with, such as djlua-rules-acme-0.1.0-1.all.rock.",
+    builtin_pack: "A pack that comes with djlua cannot be replaced or removed here.",
+    pack_failed: "The pack did not pass, and was not installed.",
+  },
+};
