@@ -107,15 +107,15 @@ describe("the console's alert channels", function()
       local job = bench:create(bench.editor, { from = Jobs.file "missing.csv", alerts = alerts })
       Jobs.publish(bench.editor, job)
       assert.equal("failed", Jobs.run(bench.editor, job).state)
-      local paths = {}
-      for i, request in ipairs(services:received()) do paths[i] = request.taken and request.path:match "^/[^/]+" end
+      local heard = {}
+      for i, request in ipairs(services:received()) do heard[i] = request.taken and request.service end
       services:reset()
-      table.sort(paths)
-      return paths, job
+      table.sort(heard)
+      return heard, job
     end
-    assert.same({ "/cgi-bin" }, (told(nil)))
-    local paths, job = told { "named", "all" }
-    assert.same({ "/cgi-bin", "/open-apis" }, paths)
+    assert.same({ "wecom" }, (told(nil)))
+    local heard, job = told { "named", "all" }
+    assert.same({ "feishu", "wecom" }, heard)
     assert.same({ job.name }, console.admin:delete("/api/channels/named").json.error.jobs)
     assert.equal("", managing.traces(console, box, Services.TOKEN))
   end)

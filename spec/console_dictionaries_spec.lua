@@ -90,7 +90,7 @@ describe("the console's dictionaries", function()
     assert.same({ ["1"] = "kept" }, (entries()))
   end)
 
-  local AWKWARD = { ["007"] = "=1+1", [" a "] = 'say "hi",\r\nthen go', code = "value", ["sep=;"] = " 空 ", ["${x}"] = "20240615123456789012" }
+  local AWKWARD = { ["007"] = "=1+1", [" a "] = 'say "hi",\r\nthen go', value = "code", ["sep=;"] = " 空 ", ["${x}"] = "20240615123456789012" }
 
   local function add_awkward()
     local changes = {}

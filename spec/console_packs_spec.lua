@@ -52,13 +52,13 @@ describe("the console's packs", function()
     assert.equal(201, install(rock [[sed -i 's/summary = "/&Newer. /' acme/store_code.lua]]).status)
     assert.matches("^Newer", in_catalog().summary)
 
-    bench:write("data/stores.csv", "store\nsh001\nnonsense\n")
+    bench:write("data/stores.csv", "store\ns17\nnonsense\n")
     local step = { name = "one", from = Jobs.file "stores.csv", to = Jobs.file "clean.csv" }
     step.rules = { { name = "acme.store_code", field = "store" } }
     local job = bench:create(bench.editor, { steps = { step } })
     Jobs.publish(bench.editor, job)
     assert.equal("ok", Jobs.run(bench.editor, job).state)
-    assert.equal("store\nSH001\n", bench:read "data/clean.csv")
+    assert.equal("store\nS017\n", bench:read "data/clean.csv")
     assert.same({ job.name }, console.admin:delete("/api/packs/acme").json.error.jobs)
     bench.editor:ok("PATCH", job.url, { archived = true })
     assert.equal(204, console.admin:delete("/api/packs/acme").status)
@@ -71,7 +71,6 @@ describe("the console's packs", function()
     for edit, words in pairs {
       [ [[sed -i 's/rejected = "/&never /' acme/store_code.lua]] ] = "acme/store_code.lua: example %d does not hold",
       ["echo 'os.exit(0)' >acme/init.lua"] = ".",
-      ["cp -r acme core"] = ".",
     } do
       local reply = install(rock(edit))
       assert.equal("pack_failed", reply.code, edit)

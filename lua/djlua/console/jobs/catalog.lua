@@ -6,6 +6,8 @@ local packs = require "djlua.console.packs"
 
 local catalog = {}
 
+local DECLARATIONS, LOAD_SECONDS = "djlua.console.jobs.declarations", 15
+
 ---@class djlua.Catalog
 ---@field rules djlua.CatalogEntry[]
 ---@field checks djlua.CatalogEntry[]
@@ -30,12 +32,19 @@ local function stamp()
   return table.concat(parts, "\n")
 end
 
+---A pack that hangs or ends its process as it loads is left out, and spoils no other.
+---@return djlua.Catalog
+local function read()
+  local whole = errand.try(DECLARATIONS, {}, { call = "catalog", seconds = LOAD_SECONDS })
+  return whole or errand.ask(DECLARATIONS, packs.find_fatal(), { call = "catalog" })
+end
+
 ---May wait for a child, and so must not be called in a transaction.
 ---@return djlua.Catalog
 function catalog.get()
   local now = stamp()
   if kept.stamp ~= now then
-    kept = { stamp = now, catalog = errand.ask("djlua.console.jobs.declarations", {}, { call = "catalog" }) }
+    kept = { stamp = now, catalog = read() }
   end
   return kept.catalog
 end

@@ -114,11 +114,13 @@ local function examples_of(maker)
 end
 
 ---An errand.
+---@param fatal table<string, string>? The packs not to load, and why.
 ---@return djlua.Catalog
-function declarations.catalog()
+function declarations.catalog(fatal)
   local catalog, packs = { rules = {}, checks = {}, problems = {} }, { pack.load "core", pack.builtin_checks() }
   for _, name in ipairs(pack_path.names()) do
-    packs[#packs + 1] = name ~= "core" and pack.load(name) or nil
+    local left_out = fatal and fatal[name] and { name = name, makers = {}, problems = { fatal[name] } }
+    packs[#packs + 1] = name ~= "core" and (left_out or pack.load(name)) or nil
   end
   for _, one in ipairs(packs) do
     local function note(problem) table.insert(catalog.problems, ("%s: %s"):format(one.name, tostring(problem))) end

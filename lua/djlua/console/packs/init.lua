@@ -64,14 +64,33 @@ function packs.list(db)
   return { items = items, total = #items }
 end
 
+---@param call "describe"|"try"
+---@param input any
+---@param seconds number
+---@return any answer
+---@return string? # Why the pack's own code gave none.
+local function ask(call, input, seconds)
+  local answer, problem = errand.try(CONTENTS, input, { call = call, seconds = seconds })
+  if problem and problem.code == "errand_busy" then refuse(problem.status, problem.code, problem.message) end
+  return answer, problem and problem.message
+end
+
 ---One that hangs or crashes as it loads is shown with that as its problem.
 ---@param name string
 ---@return { members: table[], problems: string[] }
 function packs.contents(name)
   if not origin_of(name) then refuse.missing "pack" end
-  local found, problem = errand.try(CONTENTS, name, { call = "describe", seconds = READ_SECONDS })
-  if problem and problem.code == "errand_busy" then refuse(problem.status, problem.code, problem.message) end
-  return found or { members = {}, problems = { assert(problem).message } }
+  local found, problem = ask("describe", name, READ_SECONDS)
+  return found or { members = {}, problems = { problem } }
+end
+
+---@return table<string, string> # The packs that hang or crash as they load, and how.
+function packs.find_fatal()
+  local fatal = {}
+  for _, name in ipairs(tables.joined(tree.names(), path.names())) do
+    if origin_of(name) ~= "builtin" then fatal[name] = select(2, ask("describe", name, READ_SECONDS)) end
+  end
+  return fatal
 end
 
 ---@param file string
@@ -97,9 +116,8 @@ function packs.install(request)
   return scratch.within(store.folder "packs/v1", function(folder)
     local order = { name = name, rock = folder .. "/" .. request.query.file, tree = folder .. "/tree" }
     assert(os.rename(request.upload.path, order.rock))
-    local failures, problem = errand.try(CONTENTS, order, { call = "try", seconds = INSTALL_SECONDS })
-    if problem and problem.code == "errand_busy" then refuse(problem.status, problem.code, problem.message) end
-    failures = failures or { assert(problem).message }
+    local failures, problem = ask("try", order, INSTALL_SECONDS)
+    failures = failures or { problem }
     for i, failure in ipairs(failures) do
       failures[i] = failure:gsub(folder:gsub("%p", "%%%0") .. "/", ""):gsub("tree/share/lua/5%.1/djlua/rules/", "")
     end

@@ -12,5 +12,12 @@ export default {
   empty: "No alert channels yet",
   empty_for_admin: "Add a chat robot, an e-mail address or a webhook, so that someone hears when a job goes wrong.",
   empty_for_others: "Ask an admin to add one, so that someone hears when a job goes wrong.",
-  types: { dingtalk: "DingTalk", feishu: "Feishu / Lark", wecom: "WeCom", slack: "Slack", email: "E-mail", webhook: "Webhook" },
+  types: {
+    dingtalk: "DingTalk",
+    feishu: "Feishu / Lark",
+    wecom: "WeCom",
+    slack: "Slack",
+    email: "E-mail",
+    webhook: "Webhook",
+  },
 };

@@ -44,7 +44,11 @@ const pathOf = (name: string) => `/dictionaries/${encodeURIComponent(name)}`;
         <EmptyState :icon="Collection" :title="t('dictionaries.empty')" :hint="t('dictionaries.empty_hint')" />
       </template>
       <template #name="{ item }">
-        <NamedCell :name="item.name" :description="item.description" :to="can('editor') ? pathOf(item.name) : undefined" />
+        <NamedCell
+          :name="item.name"
+          :description="item.description"
+          :to="can('editor') ? pathOf(item.name) : undefined"
+        />
       </template>
       <template #jobs="{ item }"><UsedBy :jobs="item.jobs" /></template>
       <template #publication="{ item }">

@@ -14,7 +14,10 @@ const isOpen = defineModel<boolean>({ required: true });
 const sources = useLoad(() => ok(api.GET("/api/datasources", { params: { query: { limit: 500 } } })));
 const servers = computed(() => sources.data.value?.items.filter((source) => source.takes_dictionaries) ?? []);
 
-const form = ref<{ name: string; description: string; redis?: string; revision?: number }>({ name: "", description: "" });
+const form = ref<{ name: string; description: string; redis?: string; revision?: number }>({
+  name: "",
+  description: "",
+});
 watch(isOpen, () => {
   const { name = "", description = "", publication, revision } = props.dictionary ?? {};
   if (isOpen.value) form.value = { name, description, redis: publication?.datasource, revision };
@@ -39,7 +42,12 @@ async function save(): Promise<void> {
   >
     <NameFields v-model:name="form.name" v-model:description="form.description" :is-new="!dictionary" />
     <el-form-item :label="t('dictionaries.redis')">
-      <el-select v-model="form.redis" :placeholder="t('dictionaries.no_redis')" :disabled="!servers.length && !form.redis" clearable>
+      <el-select
+        v-model="form.redis"
+        :placeholder="t('dictionaries.no_redis')"
+        :disabled="!servers.length && !form.redis"
+        clearable
+      >
         <el-option v-for="{ name } in servers" :key="name" :value="name" :label="name" />
       </el-select>
       <p class="hint">{{ t(servers.length ? "dictionaries.redis_hint" : "dictionaries.no_servers") }}</p>

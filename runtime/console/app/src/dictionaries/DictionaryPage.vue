@@ -39,7 +39,11 @@ const deletion = useDeletion(
 </script>
 
 <template>
-  <PageFrame :title="name" :lead="dictionary?.description" :back="{ to: '/dictionaries', label: t('dictionaries.title') }">
+  <PageFrame
+    :title="name"
+    :lead="dictionary?.description"
+    :back="{ to: '/dictionaries', label: t('dictionaries.title') }"
+  >
     <template v-if="dictionary" #actions>
       <el-button :icon="Upload" @click="isImporting = true">{{ t("dictionaries.import.title") }}</el-button>
       <el-button :icon="Download" @click="saving.run('xlsx')">{{ t("dictionaries.as_xlsx") }}</el-button>
@@ -49,7 +53,9 @@ const deletion = useDeletion(
     </template>
     <LoadState v-slot="{ data }" :load="load">
       <div class="card row spread">
-        <span class="row"><span class="muted">{{ t("managing.used_by") }}</span> <UsedBy :jobs="data.jobs" /></span>
+        <span class="row"
+          ><span class="muted">{{ t("managing.used_by") }}</span> <UsedBy :jobs="data.jobs"
+        /></span>
         <span v-if="data.publication" class="row" role="status">
           <span class="muted">Redis</span> {{ data.publication.datasource }}
           <code>{{ data.publication.hash }}</code>

@@ -26,7 +26,8 @@ watch(typed, (_, __, onCleanup) => {
 });
 
 const list = usePages(
-  (paging) => ok(api.GET("/api/dictionaries/{name}/entries", { params: { path, query: { ...paging, search: search.value } } })),
+  (paging) =>
+    ok(api.GET("/api/dictionaries/{name}/entries", { params: { path, query: { ...paging, search: search.value } } })),
   { size: 50, filters: () => search.value },
 );
 watch(() => props.dictionary.revision, list.reload);
@@ -81,12 +82,14 @@ async function save(): Promise<void> {
   if (await change.run(edited)) return stopEditing(edited.code);
   // The refusal shows the other editor's value, so saving again replaces it knowingly.
   const refusal = change.error.value;
-  if (refusal instanceof ApiError && refusal.code === "entry_changed") edited.was = refusal.details.value as string | null;
+  if (refusal instanceof ApiError && refusal.code === "entry_changed")
+    edited.was = refusal.details.value as string | null;
 }
 
 async function remove({ code, value }: Entry): Promise<void> {
   const question = { title: t("managing.delete_title", { name: code }), message: t("dictionaries.removing") };
-  if (await confirm({ ...question, action: t("shared.delete"), danger: true })) await change.run({ code, value: null, was: value });
+  if (await confirm({ ...question, action: t("shared.delete"), danger: true }))
+    await change.run({ code, value: null, was: value });
 }
 </script>
 
@@ -94,21 +97,50 @@ async function remove({ code, value }: Entry): Promise<void> {
   <div ref="root" class="stack">
     <div class="row spread">
       <form class="row adding" @submit.prevent="add">
-        <el-input v-model="added.code" required maxlength="500" :aria-label="t('dictionaries.new_code')" :placeholder="t('dictionaries.code')" />
-        <el-input v-model="added.value" maxlength="4000" :aria-label="t('dictionaries.new_value')" :placeholder="t('dictionaries.value')" />
+        <el-input
+          v-model="added.code"
+          required
+          maxlength="500"
+          :aria-label="t('dictionaries.new_code')"
+          :placeholder="t('dictionaries.code')"
+        />
+        <el-input
+          v-model="added.value"
+          maxlength="4000"
+          :aria-label="t('dictionaries.new_value')"
+          :placeholder="t('dictionaries.value')"
+        />
         <el-button type="primary" native-type="submit" :icon="Plus">{{ t("shared.add") }}</el-button>
       </form>
-      <el-input v-model="typed" class="search" type="search" :prefix-icon="Search" :aria-label="t('shared.search')" :placeholder="t('dictionaries.search')" />
+      <el-input
+        v-model="typed"
+        class="search"
+        type="search"
+        :prefix-icon="Search"
+        :aria-label="t('shared.search')"
+        :placeholder="t('dictionaries.search')"
+      />
     </div>
     <ErrorNote v-if="!edit" :error="change.error.value" />
     <PagedTable :list="list" :columns="columns" :label="t('dictionaries.entries')">
       <template #empty>
         <EmptyState v-if="search" :icon="Search" :title="t('dictionaries.no_match')" />
-        <EmptyState v-else :icon="Collection" :title="t('dictionaries.no_entries')" :hint="t('dictionaries.no_entries_hint')" />
+        <EmptyState
+          v-else
+          :icon="Collection"
+          :title="t('dictionaries.no_entries')"
+          :hint="t('dictionaries.no_entries_hint')"
+        />
       </template>
       <template #code="{ item }"><CellText class="mono" :value="item.code" /></template>
       <template #value="{ item }">
-        <form v-if="edit?.code === item.code" id="entry-form" class="editing" @submit.prevent="save" @keydown.esc="stopEditing(item.code)">
+        <form
+          v-if="edit?.code === item.code"
+          id="entry-form"
+          class="editing"
+          @submit.prevent="save"
+          @keydown.esc="stopEditing(item.code)"
+        >
           <el-input
             v-model="edit.value"
             :type="/[\r\n]/.test(item.value) ? 'textarea' : 'text'"
@@ -125,7 +157,12 @@ async function remove({ code, value }: Entry): Promise<void> {
           <RowButton :label="t('shared.cancel')" :subject="item.code" @click="stopEditing(item.code)" />
         </template>
         <template v-else>
-          <RowButton :label="t('shared.edit')" :subject="item.code" :data-code="item.code" @click="startEditing(item)" />
+          <RowButton
+            :label="t('shared.edit')"
+            :subject="item.code"
+            :data-code="item.code"
+            @click="startEditing(item)"
+          />
           <RowButton :label="t('shared.delete')" :subject="item.code" danger @click="remove(item)" />
         </template>
       </template>

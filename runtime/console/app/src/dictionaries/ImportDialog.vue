@@ -46,11 +46,25 @@ async function send(): Promise<void> {
 </script>
 
 <template>
-  <FormDialog v-model="isOpen" :title="t('dictionaries.import.title')" :action="t('dictionaries.import.action')" :submit="send">
-    <FileChoice v-model="file" :label="t('dictionaries.import.file')" accept=".csv,.tsv,.txt,.xlsx" :hint="t('dictionaries.import.hint')" />
+  <FormDialog
+    v-model="isOpen"
+    :title="t('dictionaries.import.title')"
+    :action="t('dictionaries.import.action')"
+    :submit="send"
+  >
+    <FileChoice
+      v-model="file"
+      :label="t('dictionaries.import.file')"
+      accept=".csv,.tsv,.txt,.xlsx"
+      :hint="t('dictionaries.import.hint')"
+    />
     <el-checkbox v-model="hasHeader" class="header">{{ t("dictionaries.import.header") }}</el-checkbox>
     <template v-if="columns.length">
-      <el-form-item v-for="key in ['code_column', 'value_column'] as const" :key="key" :label="t(`dictionaries.import.${key}`)">
+      <el-form-item
+        v-for="key in ['code_column', 'value_column'] as const"
+        :key="key"
+        :label="t(`dictionaries.import.${key}`)"
+      >
         <el-select v-model="chosen[key]">
           <el-option v-for="column in columns" :key="column" :value="column" :label="column" />
         </el-select>

@@ -43,7 +43,8 @@ export default {
   },
   errors: {
     repeated_code: "The code {entry} is there already, with the value “{value}”.",
-    entry_changed: "Someone has just changed or removed {entry}. It is now “{value}”. Do it again to replace their change.",
+    entry_changed:
+      "Someone has just changed or removed {entry}. It is now “{value}”. Do it again to replace their change.",
     too_many_entries: "{message}",
     two_columns: "The file needs two columns: the codes, and their values.",
     which_columns: "The file has more than two columns. Choose the two to use, and import again.",

@@ -10,7 +10,7 @@ const description = defineModel<string>("description", { required: true });
 
 <template>
   <div v-if="isNew" class="names">
-    <el-form-item :label="t('shared.name')" class="is-required">
+    <el-form-item :label="t('shared.name')">
       <el-input v-model="name" required maxlength="50" :pattern="NAME_PATTERN" autocomplete="off" />
       <p class="hint">{{ t("managing.name_hint") }}</p>
     </el-form-item>

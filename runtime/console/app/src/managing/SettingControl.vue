@@ -36,9 +36,15 @@ function choiceLabel(choice: string): string {
 </script>
 
 <template>
-  <el-form-item :label="labelOf(option)" :class="{ 'is-error': isFaulty, 'is-required': option.required }">
+  <el-form-item :label="labelOf(option)" :class="{ 'is-error': isFaulty, needed: option.required }">
     <el-switch v-if="option.type === 'boolean'" v-model="isOn" />
-    <el-select v-else-if="option.one_of" v-model="entered" :multiple="isList" :placeholder="option.default ?? ' '" clearable>
+    <el-select
+      v-else-if="option.one_of"
+      v-model="entered"
+      :multiple="isList"
+      :placeholder="option.default ?? ' '"
+      clearable
+    >
       <el-option v-for="choice in option.one_of" :key="choice" :value="choice" :label="choiceLabel(choice)" />
     </el-select>
     <el-input
@@ -61,6 +67,11 @@ function choiceLabel(choice: string): string {
 </template>
 
 <style scoped>
+/* Not read out, since the input says that it is required. */
+.needed :deep(.el-form-item__label)::after {
+  content: " *" / "";
+  color: var(--bad);
+}
 .remove {
   display: flex;
   align-items: center;

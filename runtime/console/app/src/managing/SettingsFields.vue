@@ -19,7 +19,8 @@ const isSet = (option: FormOption) => isStored(option) || props.stored?.settings
 const isUnfolded = computed(() => advanced.value.some((option) => isSet(option) || option.name === faulty.value));
 
 const stateOf = (option: FormOption) => (isStored(option) ? (isMoved.value ? "stale" : "kept") : undefined);
-const isWide = ({ name, type }: FormOption) => ["root", "file", "connection", "url"].includes(name) || type === "secret_text";
+const isWide = ({ name, type }: FormOption) =>
+  ["root", "file", "connection", "url"].includes(name) || type === "secret_text";
 </script>
 
 <template>

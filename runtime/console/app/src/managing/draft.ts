@@ -61,6 +61,7 @@ export function bodyOf(options: FormOption[], { entered, removed }: Draft) {
 export function isRedirected(options: FormOption[], draft: Draft, stored?: Stored): boolean {
   const now = bodyOf(options, draft);
   const before = bodyOf(options, draftOf(options, stored));
-  const differs = ({ name }: FormOption) => JSON.stringify(now.settings[name]) !== JSON.stringify(before.settings[name]);
+  const differs = ({ name }: FormOption) =>
+    JSON.stringify(now.settings[name]) !== JSON.stringify(before.settings[name]);
   return options.some((option) => !option.harmless && (differs(option) || Boolean(now.secrets[option.name])));
 }

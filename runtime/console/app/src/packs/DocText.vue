@@ -4,5 +4,7 @@ defineProps<{ text: string }>();
 </script>
 
 <template>
-  <component :is="index % 2 ? 'code' : 'span'" v-for="(piece, index) in text.split('`')" :key="index">{{ piece }}</component>
+  <component :is="index % 2 ? 'code' : 'span'" v-for="(piece, index) in text.split('`')" :key="index">{{
+    piece
+  }}</component>
 </template>

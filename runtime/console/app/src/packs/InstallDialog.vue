@@ -28,7 +28,13 @@ async function install(): Promise<void> {
 </script>
 
 <template>
-  <FormDialog v-model="isOpen" :title="t('packs.install.title')" :action="t('packs.install.action')" :submit="install" width="600px">
+  <FormDialog
+    v-model="isOpen"
+    :title="t('packs.install.title')"
+    :action="t('packs.install.action')"
+    :submit="install"
+    width="600px"
+  >
     <FileChoice v-model="file" :label="t('packs.install.file')" accept=".rock" :hint="t('packs.install.hint')" />
     <p class="trust">{{ t("packs.install.trust") }}</p>
     <pre v-if="failures.length" class="scroll" tabindex="0">{{ failures.join("\n\n") }}</pre>

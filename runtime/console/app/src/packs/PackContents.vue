@@ -15,7 +15,12 @@ const paragraphsOf = (text: string) => text.split("\n\n").filter(Boolean);
 
 <template>
   <LoadState v-slot="{ data }" :load="load">
-    <ErrorNote v-for="problem in data.problems" :key="problem" class="problem" :error="t('packs.problem', { problem })" />
+    <ErrorNote
+      v-for="problem in data.problems"
+      :key="problem"
+      class="problem"
+      :error="t('packs.problem', { problem })"
+    />
     <details v-for="member in data.members" :key="member.name">
       <summary>
         <strong class="mono">{{ member.name }}</strong>
@@ -27,7 +32,9 @@ const paragraphsOf = (text: string) => text.split("\n\n").filter(Boolean);
         <table v-if="member.options.length" class="table" :aria-label="t('packs.options_of', member)">
           <thead>
             <tr>
-              <th v-for="key in ['option', 'takes', 'default', 'meaning']" :key="key" scope="col">{{ t(`packs.columns.${key}`) }}</th>
+              <th v-for="key in ['option', 'takes', 'default', 'meaning']" :key="key" scope="col">
+                {{ t(`packs.columns.${key}`) }}
+              </th>
             </tr>
           </thead>
           <tbody>

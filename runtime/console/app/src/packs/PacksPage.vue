@@ -57,7 +57,9 @@ const deletion = useDeletion(
         <section v-if="chosen" class="card flush">
           <header class="row spread">
             <div>
-              <h2>{{ chosen.name }} <small class="muted">{{ chosen.version }}</small></h2>
+              <h2>
+                {{ chosen.name }} <small class="muted">{{ chosen.version }}</small>
+              </h2>
               <div v-if="chosen.origin === 'console'" class="row">
                 <span class="muted">{{ t("packs.installed_by", { name: chosen.installed_by }) }}</span>
                 <TimeText :value="chosen.installed_at" />
@@ -65,7 +67,12 @@ const deletion = useDeletion(
               </div>
               <span v-else class="muted">{{ t(`packs.about.${chosen.origin}`) }}</span>
             </div>
-            <el-button v-if="chosen.origin === 'console' && can('admin')" type="danger" plain @click="deletion.run(chosen)">
+            <el-button
+              v-if="chosen.origin === 'console' && can('admin')"
+              type="danger"
+              plain
+              @click="deletion.run(chosen)"
+            >
               {{ t("shared.delete") }}
             </el-button>
           </header>
