@@ -76,14 +76,14 @@ static bool is_in_word(char byte) {
     return byte_is_digit(byte) || (unsigned)((byte | 0x20) - 'a') < 26;
 }
 
-/* The reason, with stars for each whole value of the row that it quotes. */
+/* The reason, with stars for each whole value of the row that it quotes, numbers aside. */
 static Text without_values(DirtyBlock *self, const Record *record) {
     Text reason = arena_copy(&self->arena, record->parts[RECORD_REASON]);
     JsonScanner scanner = {.arena = &self->arena};
     const char *raw = record->parts[RECORD_RAW].bytes;
     for (Text value; next_value(&scanner, &raw, &value);) {
         char *found = memmem(reason.bytes, reason.length, value.bytes, value.length);
-        if (!found || value.length < 2) continue;
+        if (!found || value.length < 2 || strspn(found, "0123456789.") >= value.length) continue;
         if ((found == reason.bytes || !is_in_word(found[-1])) && !is_in_word(found[value.length]))
             memset(found, '*', value.length);
     }
