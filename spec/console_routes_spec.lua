@@ -14,6 +14,12 @@ local LEAST_ROLES = {
   ]],
   viewer = [[
     PUT /api/account/password
+    GET /api/approval-policy
+    GET /api/approvals
+    GET /api/approvals/{id}
+    GET /api/backfills
+    GET /api/backfills/{id}
+    GET /api/catalog
     GET /api/channel-types
     GET /api/channels
     GET /api/channels/{name}
@@ -22,19 +28,40 @@ local LEAST_ROLES = {
     GET /api/datasources/{name}
     GET /api/dictionaries
     GET /api/dictionaries/{name}
+    GET /api/history/jobs
+    GET /api/jobs
+    GET /api/jobs/{id}
+    GET /api/jobs/{id}/diff
+    GET /api/jobs/{id}/lineage
+    GET /api/jobs/{id}/versions
+    GET /api/jobs/{id}/versions/{version}
+    GET /api/launches
+    GET /api/launches/{id}
+    GET /api/lineage
+    GET /api/overview
     GET /api/packs
     GET /api/packs/{name}
+    GET /api/queue
+    GET /api/report
+    GET /api/report/page
+    GET /api/runs
+    GET /api/runs/{run}
+    POST /api/schedule-preview
+    GET /api/schedules
+    GET /api/schedules/{id}
     DELETE /api/session
+    GET /api/streams
+    GET /api/streams/{job}
     GET /api/tokens  POST /api/tokens
     DELETE /api/tokens/{id}
     GET /metrics
-    GET /api/overview
-    GET /api/runs  GET /api/runs/{run}  GET /api/history/jobs
-    GET /api/report  GET /api/report/page
-    GET /api/lineage  GET /api/jobs/{id}/lineage
   ]],
   editor = [[
-    POST /api/jobs/{id}/lineage
+    POST /api/approvals/{id}/effect
+    POST /api/approvals/{id}/withdraw
+    POST /api/backfill-preview
+    POST /api/backfills
+    POST /api/backfills/{id}/cancel
     GET /api/datasources/{name}/entries
     POST /api/dictionaries
     DELETE /api/dictionaries/{name}  PATCH /api/dictionaries/{name}
@@ -42,8 +69,38 @@ local LEAST_ROLES = {
     GET /api/dictionaries/{name}/entries  PATCH /api/dictionaries/{name}/entries
     POST /api/dictionaries/{name}/import
     POST /api/dictionaries/{name}/publish
+    POST /api/jobs
+    DELETE /api/jobs/{id}  PATCH /api/jobs/{id}
+    POST /api/jobs/{id}/copy
+    GET /api/jobs/{id}/export
+    POST /api/jobs/{id}/lineage
+    POST /api/jobs/{id}/publish
+    POST /api/jobs/{id}/rollback
+    GET /api/jobs/{id}/samples  POST /api/jobs/{id}/samples
+    POST /api/jobs/{id}/samples/from-source
+    DELETE /api/jobs/{id}/samples/{sample}
+    POST /api/jobs/{id}/trial
+    POST /api/jobs/{id}/validation
+    POST /api/jobs/{id}/versions
+    POST /api/launches
+    POST /api/launches/{id}/cancel
+    GET /api/launches/{id}/log
+    GET /api/launches/{id}/log.txt
+    POST /api/launches/{id}/rerun
+    POST /api/schedules
+    DELETE /api/schedules/{id}  PUT /api/schedules/{id}
+    POST /api/schedules/{id}/pause
+    POST /api/schedules/{id}/resume
+    POST /api/schedules/{id}/run
+    DELETE /api/streams/{job}
+    POST /api/streams/{job}/restart
+    POST /api/streams/{job}/start
+    POST /api/streams/{job}/stop
   ]],
   admin = [[
+    PUT /api/approval-policy
+    POST /api/approvals/{id}/approve
+    POST /api/approvals/{id}/decline
     GET /api/audit
     POST /api/channel-tests
     POST /api/channels
