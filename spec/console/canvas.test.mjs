@@ -125,6 +125,7 @@ consoleTest("a job is built, tried, approved and rolled back", async ({ api, ope
   await button(admin, "Roll back").click();
   await admin.getByRole("dialog").getByRole("button", { name: "Roll back" }).click();
   await admin.getByText("Published v5").waitFor();
+  await admin.getByRole("cell", { name: "Version 5 Published" }).waitFor();
   await shot(admin, "job-versions");
 
   await admin.getByRole("link", { name: "Design" }).click();

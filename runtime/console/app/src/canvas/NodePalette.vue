@@ -5,6 +5,7 @@ import { t } from "@/shared/i18n";
 import { useEditor } from "./editor";
 import KindIcon from "./KindIcon.vue";
 import { useOffers, type Offer } from "./offers";
+import { resources } from "./resources";
 
 const emit = defineEmits<{ added: [] }>();
 const { dragged, addNearSelected } = useEditor();
@@ -75,6 +76,9 @@ defineExpose({ focus: () => searchBox.value?.focus() });
         </button>
       </div>
       <p v-if="groups.length === 0" class="title" role="status">{{ t("canvas.palette.none") }}</p>
+      <p v-for="problem in resources.catalog.problems" :key="problem" class="title">
+        {{ t("canvas.palette.broken", { problem }) }}
+      </p>
     </div>
   </section>
 </template>

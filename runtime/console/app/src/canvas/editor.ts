@@ -35,7 +35,7 @@ function createEditor(text: string, isReadonly: Readonly<Ref<boolean>>) {
   const announcement = ref("");
 
   function select(id: string | undefined): void {
-    if (id !== selectedId.value) outlet.value = "rows";
+    outlet.value = "rows";
     selectedId.value = id;
     selectedWire.value = undefined;
   }

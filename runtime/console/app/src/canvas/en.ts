@@ -28,6 +28,7 @@ export default {
     search: "Find a node",
     none: "Nothing matches",
     endpoints: "Sources and targets",
+    broken: "A pack did not load whole. {problem}",
     forks: "Joins and routes",
     checks: "Checks",
   },
@@ -60,7 +61,7 @@ export default {
   },
   wires: {
     title: "Wires",
-    one: "Wire",
+    one: "Wire from {from} to {to}",
     then: "then",
     remove: "Remove this wire",
     cut: "Remove the wire: {wire}",

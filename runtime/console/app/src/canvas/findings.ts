@@ -45,6 +45,8 @@ export function useFindings(graph: Readonly<Ref<Graph>>, written: Readonly<Ref<W
   /** With the source of the step that was tried. */
   const trial = shallowRef<Answer<Trial> & { head?: string }>();
 
+  /** Of one second source, by its node. */
+  const sideFields = shallowRef<{ id?: string; fields: Field[] }>();
   /** The job has since become one that cannot be tried. */
   const isTrialStale = ref(false);
 
@@ -81,7 +83,10 @@ export function useFindings(graph: Readonly<Ref<Graph>>, written: Readonly<Ref<W
     return nearby.map((node) => node && described(node.id)?.fields).find((fields) => fields?.length) ?? [];
   }
 
-  const otherFieldsAt = (id: string): Field[] => described(id)?.other_fields ?? [];
+  function otherFieldsAt(id: string): Field[] {
+    const isOfItsSide = sideFields.value?.id === previous(graph.value, id, "with")?.id;
+    return described(id)?.other_fields ?? (isOfItsSide ? sideFields.value?.fields : undefined) ?? [];
+  }
 
   function countsOf(id: string): Count[] {
     if (!trial.value || isTrialStale.value) return [];
@@ -91,7 +96,13 @@ export function useFindings(graph: Readonly<Ref<Graph>>, written: Readonly<Ref<W
     if (!node || path === undefined || headOf(graph.value, id)?.id !== head) return [];
     if (node.kind === "source") return isSide(graph.value, id) ? [] : [count("read", reply.read)];
     if (node.kind === "dirty") return [count("rejected", reply.dirty, reply.dirty > 0 ? "bad" : undefined)];
-    if (node.kind === "target") return path.includes("/routes/") ? [] : [count("passed", reply.written, "good")];
+    if (node.kind === "target") {
+      // A trial counts the rows of all a step's targets together.
+      const targets = graph.value.nodes.filter(
+        (each) => each.kind === "target" && headOf(graph.value, each.id)?.id === head,
+      );
+      return targets.length === 1 ? [count("passed", reply.written, "good")] : [];
+    }
     const check = reply.checks.find((each) => each.path === path);
     if (check)
       return [
@@ -112,5 +123,5 @@ export function useFindings(graph: Readonly<Ref<Graph>>, written: Readonly<Ref<W
     return counts.length > 0 ? counts : [{ text: t("canvas.counts.untouched"), tone: "good" }];
   }
 
-  return { validation, trial, isTrialStale, problems, notesOn, fieldsAt, otherFieldsAt, countsOf };
+  return { validation, trial, sideFields, isTrialStale, problems, notesOn, fieldsAt, otherFieldsAt, countsOf };
 }

@@ -76,7 +76,7 @@ export function optionsOf(endpoint: Json | undefined, purpose: Purpose): Endpoin
 
 /** One that is written out, which only an admin may do, and not picked from what is registered. */
 export const isLiteral = (endpoint: Json | undefined): boolean =>
-  isObject(endpoint) ? !("datasource" in endpoint || "dictionary" in endpoint) : endpoint != null;
+  isObject(endpoint) ? !("datasource" in endpoint || "dictionary" in endpoint) : Boolean(endpoint);
 
 export const mayUse = (what: { admin_only: boolean } | undefined): boolean => !what?.admin_only || can("admin");
 
@@ -94,6 +94,7 @@ export function missingFrom(node: NewNode): string[] {
   if (isLiteral(node.value) || asObject(node.value).dictionary) return [];
   if (!asText(asObject(node.value).datasource)) return ["datasource"];
   const options = optionsOf(node.value, purposeOf(node.kind));
-  const isNeeded = (option: EndpointOption) => option.required && lacks(option.name);
+  const isNeeded = (option: EndpointOption) =>
+    (option.required || (option.browse && lacks("sql"))) && lacks(option.name);
   return options.filter(isNeeded).map((option) => option.name);
 }

@@ -20,6 +20,7 @@ export default {
     search: "搜索节点",
     none: "没有匹配的节点",
     endpoints: "来源与目标",
+    broken: "有规则包未能完整加载。{problem}",
     forks: "关联与分流",
     checks: "检查",
   },
@@ -51,7 +52,7 @@ export default {
   },
   wires: {
     title: "连线",
-    one: "连线",
+    one: "从{from}到{to}的连线",
     then: "然后",
     remove: "删除这条连线",
     cut: "删除连线：{wire}",

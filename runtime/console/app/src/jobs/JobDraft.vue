@@ -3,7 +3,7 @@ import { computed, onScopeDispose, ref } from "vue";
 import { onBeforeRouteUpdate } from "vue-router";
 import { provideEditor } from "@/canvas/editor";
 import JobEditor from "@/canvas/JobEditor.vue";
-import { confirm, notify, useAction, useLeaveGuard } from "@/shared/feedback";
+import { confirm, useAction, useLeaveGuard } from "@/shared/feedback";
 import { t } from "@/shared/i18n";
 import { can } from "@/shared/session";
 import { useBench } from "@/trial/bench";
@@ -30,9 +30,7 @@ onBeforeRouteUpdate((to, from) => {
   return confirm({ title, message, action, danger: true });
 });
 
-const saving = useAction(async (onTopOf?: number) => {
-  if (await save(onTopOf)) notify(t("jobs.savedAs", { version: base.value }));
-});
+const saving = useAction(save);
 const publishing = useAction(async () => {
   isPublishing.value = !isUnsaved.value || (await save());
 });

@@ -2,6 +2,7 @@
 import { ArrowLeft } from "@element-plus/icons-vue";
 import { computed, defineAsyncComponent, provide, ref, watchEffect, type Ref } from "vue";
 import type { JobDetail } from "@/canvas/types";
+import RunNow from "@/launches/RunNow.vue";
 import { api, ok } from "@/shared/api";
 import EmptyState from "@/shared/EmptyState.vue";
 import { t } from "@/shared/i18n";
@@ -43,6 +44,7 @@ watchEffect(() => (hasDesign.value ||= props.tab === "design"));
           <h1 :title="data.description">{{ data.name }}</h1>
           <JobState :job="data" />
           <span id="job-actions" class="actions" />
+          <RunNow v-if="can('editor') && data.published_version !== null && data.state !== 'archived'" :job="data" />
           <JobMenu
             v-if="can('editor')"
             :job="data"
@@ -96,7 +98,7 @@ header {
 .top {
   min-height: 32px;
 }
-.top > *,
+.top > :deep(*),
 .actions > :deep(*) {
   flex: none;
   margin-left: 0;

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed, ref } from "vue";
+import { computed, ref, watch } from "vue";
 import { api, download, ok } from "@/shared/api";
 import { useAction } from "@/shared/feedback";
 import { t } from "@/shared/i18n";
@@ -19,6 +19,10 @@ const standing = computed(() => [job.value.latest_version, job.value.published_v
 const list = usePages((query) => ok(api.GET("/api/jobs/{id}/versions", { params: { path, query } })), {
   size: 12,
   filters: () => standing.value,
+});
+watch(standing, () => {
+  [chosen.value, against.value] = [undefined, undefined];
+  void list.reload();
 });
 const samples = useLoad(async () =>
   can("editor") ? (await ok(api.GET("/api/jobs/{id}/samples", { params: { path } }))).items : [],
@@ -62,14 +66,16 @@ const exporting = useAction((format: string) =>
           >{{ item.author }}
           <div class="note muted"><TimeText :value="item.created_at" /></div
         ></template>
-        <template #actions="{ item }">
-          <el-button
-            v-if="item.was_published && !item.is_published && can('editor') && job.state !== 'archived'"
-            size="small"
-            @click="rollingBack = item.version"
-            >{{ t("jobs.publish.action.rollback") }}</el-button
-          >
-        </template>
+        <template #actions="{ item }"
+          ><div>
+            <el-button
+              v-if="item.was_published && !item.is_published && can('editor') && job.state !== 'archived'"
+              size="small"
+              @click="rollingBack = item.version"
+              >{{ t("jobs.publish.action.rollback") }}</el-button
+            >
+          </div></template
+        >
       </PagedTable>
     </div>
     <section class="card" :aria-label="t('jobs.version', { version: shown })">

@@ -1,7 +1,8 @@
 <script setup lang="ts">
 import { computed, ref } from "vue";
-import { problemText } from "@/canvas/findings";
+import { problemText, type Note } from "@/canvas/findings";
 import NoteList from "@/canvas/inspector/NoteList.vue";
+import { asList, asObject, parse } from "@/canvas/model/json";
 import { api, errorText, ok } from "@/shared/api";
 import ErrorNote from "@/shared/ErrorNote.vue";
 import { notify, useAction } from "@/shared/feedback";
@@ -41,9 +42,17 @@ const effect = useLoad(async () =>
   ),
 );
 
-const notes = computed(() =>
-  (validation.data.value?.problems ?? []).map((problem) => ({ level: problem.level, text: problemText(problem) })),
-);
+const loose = useLoad(async () => {
+  const { layout } = asObject(parse((await stored).document));
+  return asList(asObject(asObject(layout).loose).nodes).length;
+});
+
+const notes = computed((): Note[] => {
+  const count = loose.data.value ?? 0;
+  const problems = validation.data.value?.problems ?? [];
+  const own: Note[] = count > 0 ? [{ level: "warning", text: t("jobs.publish.loose", { count }, count) }] : [];
+  return [...problems.map((problem) => ({ level: problem.level, text: problemText(problem) })), ...own];
+});
 const isInvalid = computed(() => validation.data.value?.valid === false);
 
 const publishing = useAction(

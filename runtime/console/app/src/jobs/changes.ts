@@ -3,6 +3,10 @@ import { graphOf } from "@/canvas/editor";
 import {
   family,
   findNode,
+  isRoute,
+  isSide,
+  routeName,
+  wiresBehind,
   inReadingOrder,
   previous,
   stepNames,
@@ -50,7 +54,16 @@ function optionsOf(node: Node): string {
   return options.map(([key, value]) => pair(words.label(node, key), value)).join(t("canvas.semicolon"));
 }
 
-const inFull = (node: Node) => [words.kindTitle(node), optionsOf(node)].filter(Boolean).join(" — ");
+/** Its kind, after the routes that it is in. */
+function roleOf(graph: Graph, node: Node): string {
+  const outlets = wiresBehind(graph, node.id)
+    .map((wire) => wire.outlet)
+    .reverse();
+  const title = isSide(graph, node.id) ? t("canvas.kinds.side") : words.kindTitle(node);
+  return [...outlets.filter(isRoute).map(routeName), title].join(" › ");
+}
+
+const inFull = (graph: Graph, node: Node) => [roleOf(graph, node), optionsOf(node)].filter(Boolean).join(" — ");
 
 /** Of text with many lines, only those that differ. */
 function trimmed(before: string | undefined, after: string | undefined): { before?: string; after?: string } {
@@ -73,8 +86,8 @@ function wholeNode(change: Change, { graph, written }: Version, node: Node, pref
   const parts = graph.nodes.filter((other) => written.paths.get(other.id)?.startsWith(`${path}/`));
   return {
     kind,
-    subject: prefix + words.kindTitle(node),
-    details: [optionsOf(node), ...parts.map(inFull)].filter(Boolean),
+    subject: prefix + roleOf(graph, node),
+    details: [optionsOf(node), ...parts.map((part) => inFull(graph, part))].filter(Boolean),
   };
 }
 
@@ -95,7 +108,7 @@ function tell(change: Change, old: Version, fresh: Version): Told {
     );
     const details = [
       ...settings.map(([key, value]) => pair(settingLabel(key), value)),
-      ...family(graph, head).map(inFull),
+      ...family(graph, head).map((part) => inFull(graph, part)),
     ];
     return { kind, subject: step, details: kind === "moved" ? [] : details };
   }

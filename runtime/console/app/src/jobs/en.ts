@@ -20,7 +20,6 @@ export default {
   version: "Version {version}",
   readonly: "Version {version}, read-only",
   unsaved: "Unsaved changes",
-  savedAs: "Saved as version {version}",
   states: { draft: "Draft", published: "Published", changed: "With unpublished changes", archived: "Archived" },
   stateOf: {
     draft: "Draft",
@@ -82,6 +81,8 @@ export default {
     action: { publish: "Publish", rollback: "Roll back" },
     request: "Request approval",
     review: "What changes",
+    loose:
+      "One node is not wired into a step, and will not run. | {count} nodes are not wired into a step, and will not run.",
     invalid: "This version cannot be published until these are mended.",
     first: "What the job does",
     inJob: "Changes to the job since version {version}",

@@ -22,7 +22,6 @@ export default {
   version: "版本 {version}",
   readonly: "版本 {version}（只读）",
   unsaved: "有未保存的改动",
-  savedAs: "已保存为版本 {version}",
   states: { draft: "草稿", published: "已发布", changed: "有未发布的改动", archived: "已归档" },
   stateOf: { draft: "草稿", published: "已发布 v{version}", changed: "v{version} 发布后有改动", archived: "已归档" },
   menu: {
@@ -79,6 +78,7 @@ export default {
     action: { publish: "发布", rollback: "回滚" },
     request: "提交审批",
     review: "改动内容",
+    loose: "有 {count} 个节点没有连入步骤，它们不会运行。",
     invalid: "解决以下问题后才能发布这个版本。",
     first: "任务内容",
     inJob: "相对版本 {version} 的改动",

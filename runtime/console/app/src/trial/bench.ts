@@ -3,7 +3,7 @@ import { computed, reactive, ref, watch } from "vue";
 import type { Editor } from "@/canvas/editor";
 import { isUnfinished } from "@/canvas/findings";
 import { remove, update } from "@/canvas/model/edits";
-import { findNode, hasSteps, stepNames, stepOf, steps, type Graph } from "@/canvas/model/graph";
+import { findNode, hasSteps, previous, stepNames, stepOf, steps, type Graph } from "@/canvas/model/graph";
 import { asObject, print, withMember, type JsonObject } from "@/canvas/model/json";
 import { write } from "@/canvas/model/write";
 import { datasourceOf, missingFrom } from "@/canvas/resources";
@@ -107,6 +107,22 @@ export function useBench(job: () => { id: number; params: string[] }, editor: Ed
       return { written, reply: await ok(api.POST("/api/jobs/{id}/validation", { params: { path }, body })) };
     },
     (answer) => (editor.validation.value = answer),
+  );
+
+  // A join tells the fields of its other side only once it has a key, which is too late for choosing one.
+  const side = computed(() => selected.value && previous(graph.value, selected.value.id, "with"));
+  const sideAlone = computed(() => {
+    if (!can("editor") || !side.value || isUnfinished(graph.value, side.value)) return undefined;
+    return print(withMember({ from: side.value.value }, "params", graph.value.job.params));
+  });
+  useFollowing(
+    () => sideAlone.value && JSON.stringify([side.value?.id, sideAlone.value, params.value]),
+    async () => {
+      const [id, body] = [side.value?.id, { document: sideAlone.value, params: params.value }];
+      const { nodes } = await ok(api.POST("/api/jobs/{id}/validation", { params: { path }, body }));
+      return { id, fields: nodes.find((node) => node.path === "/from")?.fields ?? [] };
+    },
+    (answer) => (editor.sideFields.value = answer),
   );
 
   const triable = computed(() => write(withoutUnfinished(graph.value)));

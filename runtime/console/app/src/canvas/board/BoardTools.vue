@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { FullScreen, MagicStick, RefreshLeft, RefreshRight, Setting, ZoomIn, ZoomOut } from "@element-plus/icons-vue";
-import { computed } from "vue";
+import { computed, nextTick } from "vue";
 import { t } from "@/shared/i18n";
 import { useEditor } from "../editor";
 
@@ -17,21 +17,22 @@ const KEYS = {
   save: "Ctrl + S",
 };
 
-const emit = defineEmits<{ fit: []; zoomIn: []; zoomOut: [] }>();
-const { graph, isReadonly, canUndo, canRedo, undo, redo, apply, select } = useEditor();
+const emit = defineEmits<{ fit: []; zoom: [factor: number]; settings: [] }>();
+const { graph, isReadonly, canUndo, canRedo, undo, redo, apply } = useEditor();
 
 const edits = computed(() => [
   { name: "undo", icon: RefreshLeft, isOff: !canUndo.value, act: undo },
   { name: "redo", icon: RefreshRight, isOff: !canRedo.value, act: redo },
 ]);
 const views = [
-  { name: "zoomOut", icon: ZoomOut, act: () => emit("zoomOut") },
-  { name: "zoomIn", icon: ZoomIn, act: () => emit("zoomIn") },
+  { name: "zoomOut", icon: ZoomOut, act: () => emit("zoom", 0.8) },
+  { name: "zoomIn", icon: ZoomIn, act: () => emit("zoom", 1.25) },
   { name: "fit", icon: FullScreen, act: () => emit("fit") },
 ];
 
-function tidy() {
+async function tidy() {
   apply({ ...graph.value, isTidy: true });
+  await nextTick();
   emit("fit");
 }
 </script>
@@ -76,7 +77,7 @@ function tidy() {
         </template>
       </dl>
     </el-popover>
-    <el-button text size="small" :icon="Setting" @click="select(undefined)">{{ t("canvas.settings.title") }}</el-button>
+    <el-button text size="small" :icon="Setting" @click="emit('settings')">{{ t("canvas.settings.title") }}</el-button>
   </div>
 </template>
 

@@ -11,6 +11,7 @@ import { NODE_HEIGHT, NODE_WIDTH, ROUTE_HEIGHT } from "../model/arrange";
 import { insert, place } from "../model/edits";
 import {
   chainAfter,
+  findNode,
   inReadingOrder,
   routesOf,
   wireId,
@@ -20,6 +21,7 @@ import {
   type Wire,
 } from "../model/graph";
 import { connect } from "../model/wiring";
+import * as words from "../words";
 import { aimAt, type Aim } from "./aim";
 import BoardTools from "./BoardTools.vue";
 import JobNode from "./JobNode.vue";
@@ -27,7 +29,8 @@ import JobWire from "./JobWire.vue";
 import { press, type Destination } from "./keys";
 
 const MARGIN = 28;
-const LEAST_FIT = 0.45;
+const LEAST_ZOOM = 0.2;
+const LEAST_LEGIBLE_ZOOM = 0.78;
 
 const emit = defineEmits<{ go: [destination: Destination] }>();
 const editor = useEditor();
@@ -41,6 +44,11 @@ const nodes = computed(() =>
 );
 const tabStop = computed(() => (selected.value ?? inReadingOrder(graph.value)[0])?.id);
 
+function titleOf(id: string): string {
+  const node = findNode(graph.value, id);
+  return node ? words.title(node) : "";
+}
+
 /** A wire to a later step is kept on the source of the earlier, and drawn from its end. */
 function edgeOf(wire: Wire): Edge {
   const isAfter = wire.inlet === "after";
@@ -52,7 +60,7 @@ function edgeOf(wire: Wire): Edge {
     target: wire.to,
     targetHandle: isAfter ? "rows" : wire.inlet,
     markerEnd: { type: MarkerType.ArrowClosed, color: token("--muted"), width: 14, height: 14 },
-    ariaLabel: t("canvas.wires.one"),
+    ariaLabel: t("canvas.wires.one", { from: titleOf(wire.from), to: titleOf(wire.to) }),
     data: wire,
   };
 }
@@ -114,20 +122,31 @@ flow.onConnectEnd((event) => {
   apply(connect(graph.value, wire));
 });
 
-function fit() {
+/** The user has panned or zoomed, so the view is theirs. */
+let isSteered = false;
+flow.onMove(({ event }) => (isSteered ||= Boolean(event.sourceEvent)));
+
+function zoomBy(factor: number) {
+  isSteered = true;
+  void flow.zoomTo(flow.getViewport().zoom * factor);
+}
+
+function fit(least: number) {
+  isSteered = false;
   const all = graph.value.nodes;
   if (!board.value || all.length === 0) return;
   const [left, top] = [Math.min(...all.map(({ at }) => at.x)), Math.min(...all.map(({ at }) => at.y))];
   const width = Math.max(...all.map(({ at }) => at.x)) + NODE_WIDTH - left;
   const height = Math.max(...all.map((node) => node.at.y + ROUTE_HEIGHT * routesOf(node).length)) + NODE_HEIGHT - top;
   const { clientWidth, clientHeight } = board.value;
-  const zoom = Math.max(LEAST_FIT, Math.min(1, (clientWidth - 2 * MARGIN) / width, (clientHeight - MARGIN) / height));
+  const zoom = Math.max(least, Math.min(1, (clientWidth - 2 * MARGIN) / width, (clientHeight - MARGIN) / height));
   const x = Math.max(MARGIN, (clientWidth - width * zoom) / 2) - left * zoom;
-  void flow.setViewport({ x, y: Math.max(MARGIN / 2, (clientHeight - height * zoom) / 2) - top * zoom, zoom });
+  const y = Math.max(MARGIN / 2, (clientHeight - height * zoom) / 2) - top * zoom;
+  void flow.setViewport({ x, y, zoom });
 }
 
 function revealSelected() {
-  if (!selected.value || !board.value) return;
+  if (!selected.value || !board.value?.clientWidth) return;
   const { x, y, zoom } = flow.getViewport();
   const { at } = selected.value;
   const within = (start: number, size: number, room: number) => Math.max(-start, Math.min(0, room - start - size));
@@ -164,12 +183,17 @@ function selectWire(id: string) {
   board.value?.focus({ preventScroll: true });
 }
 
-const shape = computed(() => graph.value.isTidy && JSON.stringify(graph.value.nodes.map((node) => node.at)));
-watch(shape, (tidy) => tidy && fit(), { flush: "post" });
-watch(() => selected.value?.id, revealSelected, { flush: "post" });
-flow.onInit(fit);
+function follow() {
+  if (!isSteered) fit(LEAST_LEGIBLE_ZOOM);
+  revealSelected();
+}
 
-const resizing = new ResizeObserver(() => (graph.value.isTidy ? fit() : revealSelected()));
+const shape = computed(() => graph.value.isTidy && JSON.stringify(graph.value.nodes.map((node) => node.at)));
+watch(shape, (tidy) => tidy && follow(), { flush: "post" });
+watch(() => selected.value?.id, revealSelected, { flush: "post" });
+flow.onInit(follow);
+
+const resizing = new ResizeObserver(follow);
 onMounted(() => board.value && resizing.observe(board.value));
 onBeforeUnmount(() => resizing.disconnect());
 defineExpose({ focus });
@@ -177,7 +201,7 @@ defineExpose({ focus });
 
 <template>
   <div class="frame">
-    <BoardTools @fit="fit" @zoom-in="flow.zoomIn()" @zoom-out="flow.zoomOut()" />
+    <BoardTools @fit="fit(LEAST_ZOOM)" @zoom="zoomBy" @settings="(editor.select(undefined), emit('go', 'form'))" />
     <div
       ref="board"
       class="board"
@@ -204,7 +228,7 @@ defineExpose({ focus });
         :pan-activation-key-code="null"
         :node-drag-threshold="4"
         :zoom-on-double-click="false"
-        :min-zoom="0.2"
+        :min-zoom="LEAST_ZOOM"
         :max-zoom="1.6"
         disable-keyboard-a11y
         @node-drag="onNodeDrag"

@@ -34,10 +34,10 @@ const middle = { top: `${NODE_HEIGHT / 2}px` };
     :aria-pressed="selected?.id === node.id"
     :data-node="node.id"
   >
-    <span v-if="step" class="step">{{ step }}</span>
     <div class="face" :style="{ height: `${NODE_HEIGHT - 2}px` }">
       <div class="heading">
-        <KindIcon :node="node" /><strong>{{ title }}</strong>
+        <KindIcon :node="node" /><strong>{{ title }}</strong
+        ><span v-if="step" class="step" :title="step">{{ step }}</span>
       </div>
       <div class="line gist" :title="words.gist(node)">{{ words.gist(node) }}</div>
       <div v-if="gravest" class="line trouble" :title="gravest.text">
@@ -157,10 +157,8 @@ const middle = { top: `${NODE_HEIGHT / 2}px` };
   vertical-align: -2px;
 }
 .step {
-  position: absolute;
-  top: -10px;
-  left: 8px;
-  max-width: 58px;
+  flex: 1 1 0;
+  max-width: max-content;
   padding: 0 6px;
   border-radius: 8px;
   background: var(--text);

@@ -84,7 +84,7 @@ const slots = computed((): Slot[] => {
     ...declared
       .filter(suitsFormat)
       .map((option) => ({ ...slotOfEndpointOption(option), ...(option.browse && { suggest: browse }) })),
-    ...strays.map((key) => ({ key, type: "any", label: key, doc: t("canvas.form.unknownKey") })),
+    ...strays.map((key) => ({ key, type: "json", label: key, doc: t("canvas.form.unknownKey") })),
   ];
 });
 

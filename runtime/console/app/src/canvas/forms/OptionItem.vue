@@ -26,7 +26,7 @@ const input = computed(() => {
   const { type, choices } = props.option;
   if (LISTS.includes(type)) return ListInput;
   if (choices || type === "boolean") return ChoiceInput;
-  return type === "any" ? ShapedInput : ScalarInput;
+  return type === "any" || type === "json" ? ShapedInput : ScalarInput;
 });
 const tick = (isOn: boolean) => emit("change", isOn === (props.option.fallback === true) ? undefined : isOn);
 </script>

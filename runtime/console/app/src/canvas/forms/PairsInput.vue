@@ -15,7 +15,7 @@ const props = defineProps<{
   suggest?: [Slot["suggest"], Slot["suggest"]];
   /** What an empty value stands for. */
   blank?: string;
-  valueOf?: (text: string, before: Json) => Json;
+  read?: (text: string, before: Json) => Json;
 }>();
 const emit = defineEmits<{ change: [value: JsonObject | undefined] }>();
 const rows = shallowRef<Pair[]>([]);
@@ -77,7 +77,7 @@ function onPaste(event: ClipboardEvent, index: number): void {
         :label="`${headings[1]} ${i + 1}`"
         :placeholder="blank"
         :suggest="suggest?.[1]"
-        @update:model-value="splice(i, [key, valueOf?.($event, item) ?? $event])"
+        @update:model-value="splice(i, [key, read?.($event, item) ?? $event])"
       />
       <el-button link :icon="Close" :aria-label="t('canvas.form.removeRow', { row: i + 1 })" @click="splice(i)" />
       <span v-if="isRepeat(i)" class="hint wrong" role="alert">{{ t("canvas.form.repeated") }}</span>

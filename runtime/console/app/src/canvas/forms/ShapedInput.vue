@@ -18,6 +18,7 @@ const isFlat = (value: Json | undefined) =>
   value == null || (isObject(value) && Object.values(value).every((item) => !isObject(item) && !Array.isArray(item)));
 const shape = computed(() => {
   const { option, value } = props;
+  if (option.type === "json") return undefined;
   if (option.key === "on")
     return isFlat(value) || asList(value).every((item) => typeof item === "string") ? "on" : undefined;
   if (option.key === "mappings")
@@ -83,7 +84,7 @@ const mappings = computed(() => asList(props.value).map(asObject));
     v-else-if="shape === 'map' || shape === 'params'"
     :value="asObject(value)"
     :headings="[t(`canvas.form.${shape}.key`), t(`canvas.form.${shape}.value`)]"
-    :value-of="keepingType"
+    :read="keepingType"
     @change="emit('change', $event)"
   />
   <div v-else-if="shape === 'window'" class="inset">

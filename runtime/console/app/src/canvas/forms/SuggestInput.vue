@@ -1,5 +1,6 @@
 <script setup lang="ts">
-import { onMounted, ref } from "vue";
+import type { AutocompleteInstance } from "element-plus";
+import { onMounted, ref, watch } from "vue";
 import { useSurroundings, type Slot, type Suggestion } from "./slot";
 
 const MOST = 60;
@@ -12,7 +13,7 @@ const surroundings = useSurroundings();
 async function suggestions(typed: string): Promise<Suggestion[]> {
   const [, before, begun] = /^(.*)\$\{([\w.]*)$/s.exec(typed === "$" ? "${" : typed) ?? [];
   if (begun !== undefined) {
-    return surroundings.value.params
+    return [...new Set([...surroundings.value.params, "bizDate"])]
       .filter((name) => name.startsWith(begun))
       .map((name) => ({ value: `${before}\${${name}}` }));
   }
@@ -26,11 +27,17 @@ function fetchSuggestions(typed: string, give: (found: Suggestion[]) => void): v
 }
 
 // Element Plus points these at elements that do not exist while the list is closed.
-const box = ref<{ inputRef?: { ref?: HTMLElement } }>();
+const box = ref<AutocompleteInstance>();
 function forgetList(): void {
   for (const name of ["aria-controls", "aria-activedescendant"]) box.value?.inputRef?.ref?.removeAttribute(name);
 }
 onMounted(forgetList);
+
+// The fields may arrive while the list is open.
+watch(
+  () => surroundings.value.fields.length + surroundings.value.otherFields.length,
+  () => box.value?.activated && box.value.getData(text.value),
+);
 </script>
 
 <template>

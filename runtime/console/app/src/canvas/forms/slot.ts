@@ -64,7 +64,6 @@ const SUGGESTIONS = new Map(
       "timestamp",
       "json",
     ]),
-    "join.joinType": offering(["inner", "left", "right", "full"]),
     "join.joinAlgorithmHint": offering(["hash", "sortMerge"]),
   }),
 );
@@ -74,13 +73,19 @@ const MOST_IN_SIGHT = 5;
 const ALWAYS_IN_SIGHT = ["join.many", "join.drop", "lookup.into", "lookup.miss"];
 const NEVER_IN_SIGHT = ["join.config", "join.mappings", "join.joinKey", "lookup.key", "lookup.value"];
 
+function typeOf(rule: string, { name, type, common }: Option): string {
+  if (name.startsWith("with_") && type.startsWith("string")) return `other_${type}`;
+  // A pack may mean something else by a name whose shape is known in the core.
+  return type === "any" && rule.includes(".") && !common && name !== "map" ? "json" : type;
+}
+
 export function slotOfOption(node: NewNode, rule: string, option: Option, index: number): Slot {
   const { name } = option;
   const full = `${rule}.${name}`;
   const isFolded = option.common ? name !== "threshold" : index >= MOST_IN_SIGHT || NEVER_IN_SIGHT.includes(full);
   return {
     key: name,
-    type: name.startsWith("with_") && option.type.startsWith("string") ? `other_${option.type}` : option.type,
+    type: typeOf(rule, option),
     label: words.label(node, name),
     doc: words.doc(node, name, option.doc),
     isRequired: option.required,
@@ -89,6 +94,7 @@ export function slotOfOption(node: NewNode, rule: string, option: Option, index:
     suggest: name === "zone" ? suggestZones : SUGGESTIONS.get(full),
     isAdvanced: isFolded && !option.required && !ALWAYS_IN_SIGHT.includes(full),
     isLocked: !mayUse(option),
+    ...(full === "join.joinType" && { choices: ["inner", "left", "right", "full"], fallback: "inner" }),
   };
 }
 

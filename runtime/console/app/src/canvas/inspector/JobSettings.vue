@@ -36,7 +36,7 @@ const slots = computed((): Slot[] => {
   const strays = Object.keys(job).filter(
     (key) => !["layout", "rules", "checks"].includes(key) && !own.some((slot) => slot.key === key),
   );
-  return [...own, ...strays.map((key) => ({ key, type: "any", label: key, doc: t("canvas.form.unknownKey") }))];
+  return [...own, ...strays.map((key) => ({ key, type: "json", label: key, doc: t("canvas.form.unknownKey") }))];
 });
 </script>
 

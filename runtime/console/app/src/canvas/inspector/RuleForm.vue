@@ -31,7 +31,7 @@ const slots = computed((): Slot[] => {
     .map((option, i) => slotOfOption(node, asText(values.value.name), option, i));
   return [
     ...own.map((slot) => (node.branches && slot.key === "otherwise" ? { ...slot, choices: routesOf(node) } : slot)),
-    ...strays.map((key) => ({ key, type: "any", label: key, doc: entry.value && t("canvas.form.unknownKey") })),
+    ...strays.map((key) => ({ key, type: "json", label: key, doc: entry.value && t("canvas.form.unknownKey") })),
   ].map((slot: Slot) => ({ ...slot, isLocked: slot.isLocked || !mayUse(entry.value) }));
 });
 

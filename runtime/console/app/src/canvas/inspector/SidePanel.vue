@@ -111,6 +111,7 @@ defineExpose({ focus });
 
 <style scoped>
 .panel {
+  --el-disabled-text-color: var(--text);
   display: flex;
   flex-direction: column;
   min-height: 0;

@@ -1,11 +1,11 @@
 <script setup lang="ts">
 import { Close } from "@element-plus/icons-vue";
-import { computed } from "vue";
+import { computed, ref } from "vue";
 import { t } from "@/shared/i18n";
 import { useEditor } from "../editor";
 import { findNode, isRoute, routeName, routeOutlet, routesOf, stepNames, wireId, wiresAt } from "../model/graph";
 import type { Node, Outlet, Wire } from "../model/graph";
-import { connect, disconnect, isRefusal, judge } from "../model/wiring";
+import { connect, disconnect, isRefusal, judge, type Outcome } from "../model/wiring";
 import * as words from "../words";
 
 const props = defineProps<{ node: Node }>();
@@ -32,18 +32,24 @@ const possible = computed(() => {
     ...nodes.flatMap((other) => between(props.node, other)),
     ...nodes.flatMap((other) => between(other, props.node)),
   ];
-  const legal = wanted.map((wire) => judge(graph.value, wire)).filter((wire) => !isRefusal(wire));
+  const legal = wanted.map((wire) => judge(graph.value, wire)).filter((wire): wire is Wire => !isRefusal(wire));
   return new Map(legal.map((wire) => [wireId(wire), wire]));
 });
 
+// The control that was used may be gone afterwards.
+const list = ref<HTMLElement>();
+function change(outcome: Outcome): void {
+  if (apply(outcome)) list.value?.focus();
+}
+
 function choose(id: string): void {
   const wire = possible.value.get(id);
-  if (wire) apply(connect(graph.value, wire));
+  if (wire) change(connect(graph.value, wire));
 }
 </script>
 
 <template>
-  <div class="part">
+  <div ref="list" class="part" tabindex="-1">
     <h3>{{ t("canvas.wires.title") }}</h3>
     <el-select
       v-if="!isReadonly && possible.size > 0"
@@ -64,7 +70,7 @@ function choose(id: string): void {
           link
           :icon="Close"
           :aria-label="t('canvas.wires.cut', { wire: describe(wire) })"
-          @click="apply({ ...disconnect(graph, wire), isTidy: false })"
+          @click="change({ ...disconnect(graph, wire), isTidy: false })"
         />
       </li>
     </ul>

@@ -93,7 +93,7 @@ export function shown(value: Json | undefined): string {
   if (Array.isArray(value)) return value.map(shown).join(", ");
   if (!isObject(value)) return String(value);
   return Object.entries(value)
-    .map(([key, item]) => `${key}: ${shown(item)}`)
+    .map(([key, item]) => (isObject(item) && !shown(item) ? key : `${key}: ${shown(item)}`))
     .join(", ");
 }
 
