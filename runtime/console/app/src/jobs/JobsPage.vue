@@ -12,6 +12,7 @@ import { can } from "@/shared/session";
 import TimeText from "@/shared/TimeText.vue";
 import JobMenu from "./JobMenu.vue";
 import JobState from "./JobState.vue";
+import LastRun from "./LastRun.vue";
 import NewJobDialog from "./NewJobDialog.vue";
 
 const STATES = ["draft", "published", "changed", "archived"] as const;
@@ -26,6 +27,7 @@ const list = usePages((paging) => ok(api.GET("/api/jobs", { params: { query: { .
 const columns = computed(() => [
   { key: "name", label: t("shared.name") },
   { key: "state", label: t("shared.status") },
+  { key: "run", label: t("jobs.lastRun") },
   { key: "updated_at", label: t("jobs.lastEdit") },
   ...(can("editor") ? [{ key: "actions", label: t("shared.actions"), actions: true, width: "64px" }] : []),
 ]);
@@ -58,6 +60,7 @@ const columns = computed(() => [
       <template #state="{ item }"
         ><div class="row"><JobState :job="item" /></div
       ></template>
+      <template #run="{ item }"><LastRun :job="item" /></template>
       <template #updated_at="{ item }"
         >{{ item.updated_by }}
         <div class="small muted"><TimeText :value="item.updated_at" /></div

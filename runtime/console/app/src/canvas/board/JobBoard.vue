@@ -3,17 +3,16 @@ import { Background } from "@vue-flow/background";
 import { MarkerType, useVueFlow, VueFlow } from "@vue-flow/core";
 import type { Edge, Node as FlowNode, NodeDragEvent, OnConnectStartParams } from "@vue-flow/core";
 import "@vue-flow/core/dist/style.css";
-import { computed, nextTick, onBeforeUnmount, onMounted, ref, shallowRef, watch } from "vue";
+import { computed, nextTick, ref, shallowRef } from "vue";
 import { t } from "@/shared/i18n";
 import { token } from "@/shared/theme";
 import { useEditor } from "../editor";
-import { NODE_HEIGHT, NODE_WIDTH, ROUTE_HEIGHT } from "../model/arrange";
+import { NODE_HEIGHT, NODE_WIDTH } from "../model/arrange";
 import { insert, place } from "../model/edits";
 import {
   chainAfter,
   findNode,
   inReadingOrder,
-  routesOf,
   wireId,
   type Inlet,
   type Outlet,
@@ -27,16 +26,14 @@ import BoardTools from "./BoardTools.vue";
 import JobNode from "./JobNode.vue";
 import JobWire from "./JobWire.vue";
 import { press, type Destination } from "./keys";
-
-const MARGIN = 28;
-const LEAST_ZOOM = 0.2;
-const LEAST_LEGIBLE_ZOOM = 0.78;
+import { LEAST_ZOOM, useView } from "./view";
 
 const emit = defineEmits<{ go: [destination: Destination] }>();
 const editor = useEditor();
 const { graph, selected, selectedWire, isReadonly, dragged, apply } = editor;
 const flow = useVueFlow();
 const board = ref<HTMLElement>();
+const { showAll, zoomBy } = useView(flow, board, editor);
 const aim = shallowRef<Aim>({});
 
 const nodes = computed(() =>
@@ -122,45 +119,16 @@ flow.onConnectEnd((event) => {
   apply(connect(graph.value, wire));
 });
 
-/** The user has panned or zoomed, so the view is theirs. */
-let isSteered = false;
-flow.onMove(({ event }) => (isSteered ||= Boolean(event.sourceEvent)));
-
-function zoomBy(factor: number) {
-  isSteered = true;
-  void flow.zoomTo(flow.getViewport().zoom * factor);
-}
-
-function fit(least: number) {
-  isSteered = false;
-  const all = graph.value.nodes;
-  if (!board.value || all.length === 0) return;
-  const [left, top] = [Math.min(...all.map(({ at }) => at.x)), Math.min(...all.map(({ at }) => at.y))];
-  const width = Math.max(...all.map(({ at }) => at.x)) + NODE_WIDTH - left;
-  const height = Math.max(...all.map((node) => node.at.y + ROUTE_HEIGHT * routesOf(node).length)) + NODE_HEIGHT - top;
-  const { clientWidth, clientHeight } = board.value;
-  const zoom = Math.max(least, Math.min(1, (clientWidth - 2 * MARGIN) / width, (clientHeight - MARGIN) / height));
-  const x = Math.max(MARGIN, (clientWidth - width * zoom) / 2) - left * zoom;
-  const y = Math.max(MARGIN / 2, (clientHeight - height * zoom) / 2) - top * zoom;
-  void flow.setViewport({ x, y, zoom });
-}
-
-function revealSelected() {
-  if (!selected.value || !board.value?.clientWidth) return;
-  const { x, y, zoom } = flow.getViewport();
-  const { at } = selected.value;
-  const within = (start: number, size: number, room: number) => Math.max(-start, Math.min(0, room - start - size));
-  const byX = within(at.x * zoom + x - 8, NODE_WIDTH * zoom + 16, board.value.clientWidth);
-  const byY = within(at.y * zoom + y - 8, NODE_HEIGHT * zoom + 16, board.value.clientHeight);
-  if (byX || byY) void flow.setViewport({ x: x + byX, y: y + byY, zoom });
+function focusSelected() {
+  const node = board.value?.querySelector<HTMLElement>(`[data-node="${selected.value?.id}"]`);
+  (node ?? board.value)?.focus({ preventScroll: true });
 }
 
 async function focus() {
   await nextTick();
   // A new node is hidden, and so cannot be focused, until it has been measured.
   await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-  const node = board.value?.querySelector<HTMLElement>(`[data-node="${selected.value?.id}"]`);
-  (node ?? board.value)?.focus({ preventScroll: true });
+  focusSelected();
 }
 
 function onKey(event: KeyboardEvent) {
@@ -172,9 +140,7 @@ function onKey(event: KeyboardEvent) {
   };
   if (!press(editor, event, leave)) return;
   event.preventDefault();
-  if (hasLeft) return;
-  const node = board.value?.querySelector<HTMLElement>(`[data-node="${selected.value?.id}"]`);
-  (node ?? board.value)?.focus({ preventScroll: true });
+  if (!hasLeft) focusSelected();
 }
 
 function selectWire(id: string) {
@@ -183,25 +149,12 @@ function selectWire(id: string) {
   board.value?.focus({ preventScroll: true });
 }
 
-function follow() {
-  if (!isSteered) fit(LEAST_LEGIBLE_ZOOM);
-  revealSelected();
-}
-
-const shape = computed(() => graph.value.isTidy && JSON.stringify(graph.value.nodes.map((node) => node.at)));
-watch(shape, (tidy) => tidy && follow(), { flush: "post" });
-watch(() => selected.value?.id, revealSelected, { flush: "post" });
-flow.onInit(follow);
-
-const resizing = new ResizeObserver(follow);
-onMounted(() => board.value && resizing.observe(board.value));
-onBeforeUnmount(() => resizing.disconnect());
 defineExpose({ focus });
 </script>
 
 <template>
   <div class="frame">
-    <BoardTools @fit="fit(LEAST_ZOOM)" @zoom="zoomBy" @settings="(editor.select(undefined), emit('go', 'form'))" />
+    <BoardTools @fit="showAll" @zoom="zoomBy" @settings="(editor.select(undefined), emit('go', 'form'))" />
     <div
       ref="board"
       class="board"

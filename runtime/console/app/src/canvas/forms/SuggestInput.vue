@@ -10,6 +10,8 @@ const props = defineProps<{ label: string; placeholder?: string; suggest?: Slot[
 const text = defineModel<string>({ required: true });
 const surroundings = useSurroundings();
 
+let isTyping = false;
+
 async function suggestions(typed: string): Promise<Suggestion[]> {
   const [, before, begun] = /^(.*)\$\{([\w.]*)$/s.exec(typed === "$" ? "${" : typed) ?? [];
   if (begun !== undefined) {
@@ -18,8 +20,15 @@ async function suggestions(typed: string): Promise<Suggestion[]> {
       .map((name) => ({ value: `${before}\${${name}}` }));
   }
   const all = (await props.suggest?.(typed)) ?? [];
-  const isChosen = all.some(({ value }) => value === typed && !value.endsWith("/"));
-  return (isChosen ? all : all.filter(({ value }) => value.toLowerCase().includes(typed.toLowerCase()))).slice(0, MOST);
+  const near = all.filter(({ value }) => value.toLowerCase().includes(typed.toLowerCase()));
+  if (!near.some(({ value }) => value === typed && !value.endsWith("/"))) return near.slice(0, MOST);
+  // One that was typed in full needs no list. On coming back to it, the others are wanted.
+  return (isTyping ? (near.length > 1 ? near : []) : all).slice(0, MOST);
+}
+
+function type(typed: string | number): void {
+  isTyping = true;
+  text.value = String(typed);
 }
 
 function fetchSuggestions(typed: string, give: (found: Suggestion[]) => void): void {
@@ -51,8 +60,8 @@ watch(
     hide-loading
     fit-input-width
     spellcheck="false"
-    @blur="forgetList"
-    @update:model-value="text = String($event)"
+    @blur="((isTyping = false), forgetList())"
+    @update:model-value="type"
   >
     <template #default="{ item }">
       <span class="suggestion"
