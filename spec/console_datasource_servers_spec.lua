@@ -1,5 +1,5 @@
 -- Data sources against servers. S3, WebHDFS and Elasticsearch are stand-ins, and Kafka is librdkafka's mock.
-local Console = require "spec.support.console"
+local Jobs = require "spec.support.console_jobs"
 local kafka = require "spec.support.servers.kafka"
 local managing = require "spec.support.console_managing"
 local sandbox = require "spec.support.sandbox"
@@ -10,7 +10,8 @@ local PASSWORD = "p@ss${word};&?}密"
 local ROWS = "id,name\n007,张三\n"
 
 describe("a data source of the console", function()
-  local console, box, started = Console.per_file(), sandbox.per_test(), {}
+  local bench, box, started = Jobs.per_file(), sandbox.per_test(), {}
+  local console = bench.console
 
   local function keep(process)
     table.insert(started, process)
@@ -61,11 +62,21 @@ describe("a data source of the console", function()
     assert.falsy(box:read("job.json"):find "p@ss" or box:read("job.json"):find "grant")
     assert.equal(ROWS, box:djlua({ "job.json", "-p", "shop_password=" .. PASSWORD }).stdout)
 
+    local load = { name = "load", from = Jobs.file "orders.csv", to = { datasource = "shop", table = "loaded" } }
+    local back = { name = "back", after = { "load" }, from = { datasource = "shop", table = "orders" }, to = Jobs.file "back.csv" }
+    local job = bench:create(bench.editor, { atomic = true, steps = { load, back } })
+    Jobs.publish(bench.editor, job)
+    local launch = Jobs.run(bench.editor, job)
+    assert.equal("ok", launch.state, launch.error)
+    assert.same({ "4", ROWS }, { db:sql "SELECT count(*) FROM loaded", bench:read "data/back.csv" })
+    assert.equal("", managing.traces(console, box, "70407373")) -- as a grant spells the password
+
     assert.is_true(test({ name = "shop", settings = tables.merge(settings, { database = "dim" }) }).ok)
     assert_fails({ name = "shop", settings = tables.merge(settings, { database = "none" }) }, "none")
     assert_fails({ kind = "mysql", settings = settings, secrets = { password = "wr0ng" } }, "denied")
     db:kill()
     assert_fails({ name = "shop" }, "127%.0%.0%.1")
+    assert.equal("failed", Jobs.run(bench.editor, job).state)
     assert.equal("", managing.traces(console, box, "p@ss"))
   end)
 

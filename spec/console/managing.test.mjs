@@ -86,10 +86,10 @@ async function addChannel(page) {
   await box(dialog, "Name").fill("on-call");
   await choose(dialog, "Type", "Webhook");
   await box(dialog, "Webhook URL").fill(`http://127.0.0.1:${hook.address().port}/hook`);
-  await dialog.getByText("Hears of every job").click();
+  await dialog.getByText("Default for all jobs").click();
   await button(dialog, "Send a test").click();
   await dialog.getByText("The test was sent.").waitFor();
-  await look(page, "channel-new");
+  await shot(page, "channel-new");
   await button(dialog, "Save").click();
   await page.getByText("All jobs").waitFor();
   hook.close();
@@ -111,7 +111,7 @@ consoleTest("an admin keeps data sources, dictionaries, channels and packs", asy
   const page = await open("/datasources");
   const go = (name) => page.getByRole("link", { name, exact: true }).first().click();
   await defineDataSources(page, api, folder);
-  await look(page, "datasources");
+  await shot(page, "datasources");
   await go("Dictionaries");
   await keepDictionary(page, api);
   await go("Alert channels");

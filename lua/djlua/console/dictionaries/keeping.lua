@@ -5,6 +5,7 @@ local disk = require "djlua.pack.disk"
 local entries = require "djlua.console.dictionaries.entries"
 local errand = require "djlua.console.errand"
 local json = require "djlua.json"
+local log = require "djlua.console.log"
 local publishing = require "djlua.console.dictionaries.publishing"
 local refuse = require "djlua.console.refuse"
 local scratch = require "djlua.console.managing.scratch"
@@ -46,7 +47,8 @@ local function commit(request, action, work)
     return keeping.shown(db, row)
   end)
   wake.up()
-  dictionaries.file(shown.name)
+  local is_filed, problem = pcall(dictionaries.file, shown.name) -- the change stands, and the supervisor tries again
+  if not is_filed then log("the dictionary %s is not yet written for jobs: %s", shown.name, tostring(problem)) end
   return shown
 end
 

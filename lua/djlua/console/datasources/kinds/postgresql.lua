@@ -29,7 +29,7 @@ return {
   settings = {
     servers.HOST,
     servers.port(PORT),
-    { "database", "string", en = { "Database" }, zh = { "数据库" }, required = true, harmless = true },
+    { "database", "string", en = { "Database" }, zh = { "数据库" }, required = true },
     tables.merge(servers.USER, { required = true }),
     servers.PASSWORD,
     databases.SCHEMAS,

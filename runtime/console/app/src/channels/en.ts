@@ -4,7 +4,7 @@ export default {
   new: "New channel",
   type: "Type",
   all_jobs: "All jobs",
-  default_choice: "Hears of every job, also those that do not name it",
+  default_choice: "Default for all jobs, also those that do not name it",
   test: "Send a test",
   passed: "The test was sent.",
   failed: "The test was not delivered.",

@@ -7,6 +7,7 @@ import UsedBy from "@/managing/UsedBy.vue";
 import { api, download, ok } from "@/shared/api";
 import ErrorNote from "@/shared/ErrorNote.vue";
 import { useAction } from "@/shared/feedback";
+import { formatNumber } from "@/shared/format";
 import { t } from "@/shared/i18n";
 import { useLoad } from "@/shared/load";
 import LoadState from "@/shared/LoadState.vue";
@@ -53,9 +54,11 @@ const deletion = useDeletion(
     </template>
     <LoadState v-slot="{ data }" :load="load">
       <div class="card row spread">
-        <span class="row"
-          ><span class="muted">{{ t("managing.used_by") }}</span> <UsedBy :jobs="data.jobs"
-        /></span>
+        <span class="row">
+          <strong>{{ t("dictionaries.count", { shown: formatNumber(data.entries) }, data.entries) }}</strong>
+          <span class="muted" aria-hidden="true">·</span>
+          <UsedBy :jobs="data.jobs" labelled />
+        </span>
         <span v-if="data.publication" class="row" role="status">
           <span class="muted">Redis</span> {{ data.publication.datasource }}
           <code>{{ data.publication.hash }}</code>

@@ -40,7 +40,8 @@ const columns = computed(() => [
 
 const added = ref({ code: "", value: "" });
 const edit = ref<Entry & { was: string | null }>();
-useLeaveGuard(() => edit.value !== undefined && edit.value.value !== edit.value.was);
+const isEditInView = computed(() => list.data.value?.items.some(({ code }) => code === edit.value?.code) ?? false);
+useLeaveGuard(() => isEditInView.value && edit.value?.value !== edit.value?.was);
 
 const change = useAction(
   async (one: Schema<"EntryChange">) => {
@@ -67,12 +68,13 @@ async function add(): Promise<void> {
 }
 
 async function startEditing(entry: Entry): Promise<void> {
+  change.error.value = undefined;
   edit.value = { ...entry, was: entry.value };
   await focus(".editing :is(input, textarea)");
 }
 
 async function stopEditing(code: string): Promise<void> {
-  edit.value = undefined;
+  edit.value = change.error.value = undefined;
   await focus(`[data-code="${CSS.escape(code)}"]`);
 }
 
@@ -121,7 +123,7 @@ async function remove({ code, value }: Entry): Promise<void> {
         :placeholder="t('dictionaries.search')"
       />
     </div>
-    <ErrorNote v-if="!edit" :error="change.error.value" />
+    <ErrorNote v-if="!isEditInView" :error="change.error.value" />
     <PagedTable :list="list" :columns="columns" :label="t('dictionaries.entries')">
       <template #empty>
         <EmptyState v-if="search" :icon="Search" :title="t('dictionaries.no_match')" />

@@ -3,6 +3,7 @@ export default {
   lead: "Tables of codes and their values, for the lookup rule. A change takes effect at once, also in running streams.",
   new: "New dictionary",
   entries: "Entries",
+  count: "{shown} entry | {shown} entries",
   changed: "Last changed",
   empty: "No dictionaries yet",
   empty_hint: "A dictionary turns codes into values, such as 01 into Cash. Type its entries, or import a file.",

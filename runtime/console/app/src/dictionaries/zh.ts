@@ -5,6 +5,7 @@ export default {
   lead: "编码与取值的对照表，供 lookup 规则使用。修改立即生效，正在运行的流也不例外。",
   new: "新建字典",
   entries: "条目",
+  count: "共 {shown} 条",
   changed: "最近修改",
   empty: "还没有字典",
   empty_hint: "字典把编码转换成取值，例如把 01 转换成“现金”。可以逐条录入，也可以导入文件。",

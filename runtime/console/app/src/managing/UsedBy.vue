@@ -2,11 +2,12 @@
 import type { Schema } from "@/shared/api";
 import { t } from "@/shared/i18n";
 
-defineProps<{ jobs: Schema<"JobUsing">[]; dictionaries?: string[] }>();
+defineProps<{ jobs: Schema<"JobUsing">[]; dictionaries?: string[]; labelled?: boolean }>();
 </script>
 
 <template>
   <span v-if="jobs.length || dictionaries?.length" class="users">
+    <span v-if="labelled" class="muted">{{ t("managing.used_by") }}</span>
     <RouterLink v-for="job in jobs" :key="job.id" :to="`/jobs/${job.id}`">{{ job.name }}</RouterLink>
     <span v-for="name in dictionaries" :key="name">{{ t("managing.dictionary", { name }) }}</span>
   </span>

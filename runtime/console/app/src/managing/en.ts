@@ -1,7 +1,7 @@
 export default {
   advanced: "Advanced settings",
   description: "Description",
-  name_hint: "Jobs use this name, so it never changes. Letters, digits, and _ . -",
+  name_hint: "Letters, digits and _ . - only. It never changes.",
   one_a_line: "One on each line",
   choose_file: "Choose a file, or drop it here",
   used_by: "Used by",

@@ -3,7 +3,7 @@ import type en from "./en";
 export default {
   advanced: "高级设置",
   description: "说明",
-  name_hint: "任务按名称引用它，创建后不可修改。可用文字、数字和 _ . -",
+  name_hint: "可用文字、数字和 _ . -，创建后不可修改。",
   one_a_line: "每行一个",
   choose_file: "选择文件，或拖放到此处",
   used_by: "使用方",

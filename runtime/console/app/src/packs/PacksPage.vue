@@ -63,7 +63,8 @@ const deletion = useDeletion(
               <div v-if="chosen.origin === 'console'" class="row">
                 <span class="muted">{{ t("packs.installed_by", { name: chosen.installed_by }) }}</span>
                 <TimeText :value="chosen.installed_at" />
-                <span class="muted">· {{ t("managing.used_by") }}</span> <UsedBy :jobs="chosen.jobs" />
+                <span class="muted" aria-hidden="true">·</span>
+                <UsedBy :jobs="chosen.jobs" labelled />
               </div>
               <span v-else class="muted">{{ t(`packs.about.${chosen.origin}`) }}</span>
             </div>
