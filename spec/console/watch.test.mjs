@@ -76,7 +76,7 @@ consoleTest("a user follows jobs from the overview to runs, the report and linea
   await shot(page, "lineage-fields");
 
   await page.goto("/lineage");
-  await page.getByRole("radiogroup").getByText("clean.csv").last().click();
+  await page.getByRole("radiogroup").getByText("clean.csv (files)").click();
   await page.getByText("Written by: sales").waitFor();
   await shot(page, "lineage");
 

@@ -48,6 +48,7 @@ local GROWING = {
   checks = { "judged", "offending", "seconds" },
   joins = { "left_rows", "left_matched", "ambiguous" },
 }
+period.GROWING = GROWING
 local OF_A_RULE = "name route level fields finds_repeats rejected dirty dropped changed seconds diagnosis"
 local OF_A_CHECK = "name kind level fields status judged offending value limit reason rows_to label seconds"
 

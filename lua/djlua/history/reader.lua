@@ -7,6 +7,7 @@ local period = require "djlua.history.period"
 local presence = require "djlua.history.presence"
 local schema = require "djlua.history.schema"
 local tables = require "djlua.tables"
+local totals = require "djlua.history.totals"
 
 ---@alias djlua.RunStatus "running"|"ok"|"blocked"|"failed"|"killed"
 
@@ -133,10 +134,9 @@ end
 
 ---@private
 ---@param condition string On the period `p`, its step `s` and its run `r`.
----@param has_samples boolean?
 ---@param ... djlua.SqlValue
 ---@return djlua.FiledPeriod[]
-function Reader:periods_where(condition, has_samples, ...)
+function Reader:periods_where(condition, ...)
   local found = self:select(
     ([[SELECT p.id, p.started, p.read, p.added, p.written, p.dirty, p.dropped, p.resumed,
               r.run, r.attempt, r.job, r.command, s.name AS step, %s AS status, %s
@@ -144,7 +144,7 @@ function Reader:periods_where(condition, has_samples, ...)
        WHERE %s ORDER BY p.started, p.run_id, p.step, p.id]]):format(STEP_STATUS, STEP_FACTS, condition),
     ...
   )
-  local columns = { rules = RULE_COLUMNS .. (has_samples and ", samples" or ""), checks = "*", joins = "*" }
+  local columns = { rules = RULE_COLUMNS, checks = "*", joins = "*" }
   for list, names in pairs(columns) do
     local sql = ("SELECT %s FROM %s WHERE period_id = ?2 ORDER BY position"):format(names, list)
     for _, each in ipairs(found) do
@@ -159,7 +159,7 @@ end
 function Reader:periods(filter)
   local condition = "p.started >= ?2 AND p.started < ?3 AND (?4 IS NULL OR r.job = ?4)"
   local since, before = filter.since or -math.huge, filter.before or math.huge
-  return self:read(function() return self:periods_where(condition, false, since, before, filter.job) end)
+  return self:read(function() return self:periods_where(condition, since, before, filter.job) end)
 end
 
 local CHOSEN_RUNS = ([[
@@ -208,7 +208,7 @@ function Reader:steps(run)
       run.id
     )
     for position, step in ipairs(steps) do
-      step.total = period.sum(self:periods_where("p.run_id = ?2 AND p.step = ?3", true, run.id, position))
+      step.total = totals(self.db, run.id, position, decoded)
     end
     return steps
   end)
@@ -271,7 +271,7 @@ function Reader:recent(filter)
       filter.cycle
     )
     for i, run in ipairs(runs) do
-      local periods = self:periods_where("p.run_id = ?2 AND (?3 IS NULL OR p.step = ?3)", false, run.id, run.step)
+      local periods = self:periods_where("p.run_id = ?2 AND (?3 IS NULL OR p.step = ?3)", run.id, run.step)
       local only = #periods == 1 and periods[1] or {}
       runs[i] = tables.merge(period.sum(periods), {
         run = run.run,

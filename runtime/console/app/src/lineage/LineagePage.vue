@@ -27,7 +27,7 @@ function word(set: DataSet) {
 const graph = computed(() => dataGraph({ jobs: jobs.value, data_sets: sets.value }, word));
 const choices = computed(() => [
   ...jobs.value.map(({ name }, at) => ({ id: jobId(at), label: name, group: t("lineage.jobs") })),
-  ...sets.value.map((set, at) => ({ id: dataSetId(at), label: word(set).label, group: t("lineage.dataSets") })),
+  ...sets.value.map((set, at) => ({ id: dataSetId(at), label: nameOf(set), group: t("lineage.dataSets") })),
 ]);
 
 const chosen = ref<string>();

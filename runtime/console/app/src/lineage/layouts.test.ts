@@ -25,13 +25,14 @@ test("a field's path has its own sources and rules, and no other's", () => {
 });
 
 test("jobs follow what they read, and a loop ends", () => {
-  const data_sets = ["raw", "clean", "stores", "own"].map((name) => ({ name }));
+  const data_sets = ["raw", "clean", "stores", "x", "y"].map((name) => ({ name }));
   const jobs = [
     { name: "A", reads: [0], writes: [1] },
     { name: "B", reads: [1, 2], writes: [] },
-    { name: "C", reads: [3], writes: [3] },
+    { name: "C", reads: [3], writes: [4] },
+    { name: "D", reads: [4, 3], writes: [3] },
   ];
   const graph = dataGraph({ data_sets, jobs }, ({ name }) => ({ label: name }));
-  assert.equal(places(graph).join("; "), "A 1,0; B 3,0; C 0,2; clean 2,0; own 1,2; raw 0,0; stores 2,1");
+  assert.equal(places(graph).join("; "), "A 1,0; B 3,0; C 0,2; D 2,2; clean 2,0; raw 0,0; stores 2,1; x 3,2; y 1,2");
   assert.deepEqual(lit(graph, jobId(0)), ["raw", "clean", "A", "B"]);
 });

@@ -44,10 +44,10 @@ export function fieldGraph(output: Schema<"LineageOutput">, word: (passage: Sche
   return { nodes: [...nodes.values()], edges: [...edges.values()] };
 }
 
-/** Jobs that share no data are drawn one below another. */
+/** Jobs that share no data are drawn one below another. What a job both writes and reads is drawn as written. */
 export function dataGraph(map: Schema<"DataMap">, word: (set: Schema<"DataMap">["data_sets"][number]) => Words): Graph {
   const edges = map.jobs.flatMap(({ reads, writes }, index) => [
-    ...reads.map((set) => ({ from: dataSetId(set), to: jobId(index) })),
+    ...reads.filter((set) => !writes.includes(set)).map((set) => ({ from: dataSetId(set), to: jobId(index) })),
     ...writes.map((set) => ({ from: jobId(index), to: dataSetId(set) })),
   ]);
   const nodes = [

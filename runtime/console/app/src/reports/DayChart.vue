@@ -36,6 +36,7 @@ const props = defineProps<{ title: string; days: string[]; series: Series[] }>()
 
 Chart.register(BarController, BarElement, LineController, LineElement, PointElement);
 Chart.register(CategoryScale, LinearScale, Legend, Tooltip);
+Chart.defaults.font.family = token("--font");
 
 const canvas = useTemplateRef("canvas");
 const asTable = ref(false);
@@ -49,6 +50,7 @@ function datasetOf({ label, kind, values, colour, marked }: Series): ChartDatase
     ...common,
     type: "line",
     order: 1,
+    clip: 8,
     borderWidth: 2,
     pointRadius: data.map((_, at) => (marked?.includes(at) ? 5 : data.length > 45 ? 1 : 2.5)),
   };
@@ -81,7 +83,7 @@ function configuration(): ChartConfiguration<"bar" | "line", (number | null)[]> 
           ...axis,
           grid: { ...axis.grid, display: !hasCounts },
           position: hasCounts ? "right" : "left",
-          ...(isHigh ? { max: 1, suggestedMin: 0.99 } : { min: 0, suggestedMax: 0.01 }),
+          ...(isHigh ? { beginAtZero: false, max: 1, suggestedMin: 0.99 } : { min: 0, suggestedMax: 0.01 }),
           ticks: { color, maxTicksLimit: 6, callback: (value) => formatPercent(Number(value)) },
         },
       },

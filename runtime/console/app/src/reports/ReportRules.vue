@@ -57,7 +57,7 @@ function seriesOf({ count, of, stands_out }: Schema<"Trend">): Series[] {
     v-model="isOpen"
     :title="`${ruleLabel(chosen)} · ${placeOf(chosen)}`"
     width="880px"
-    align-center
+    top="4vh"
     destroy-on-close
     append-to-body
   >

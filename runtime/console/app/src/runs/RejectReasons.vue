@@ -30,7 +30,7 @@ const most = computed(() => Math.max(1, ...(props.reasons ?? []).map((reason) =>
       <tr v-for="(reason, index) in reasons" :key="index">
         <td>
           {{ reason.reason }}
-          <StatusTag v-if="reason.news" tone="bad">{{ t(`reports.kinds.${reason.news}`) }}</StatusTag>
+          <StatusTag v-if="reason.news" class="news" tone="bad">{{ t(`reports.kinds.${reason.news}`) }}</StatusTag>
         </td>
         <td>{{ reason.field }}</td>
         <td class="mono"><CellText v-if="reason.shape !== undefined" :value="reason.shape" /></td>
@@ -63,6 +63,9 @@ const most = computed(() => Math.max(1, ...(props.reasons ?? []).map((reason) =>
 }
 .reasons th:first-child {
   width: 36%;
+}
+.news {
+  margin-left: 6px;
 }
 .bar {
   display: inline-flex;

@@ -12,7 +12,7 @@ const TERMS = [
   { key: "dropped", sign: "+" },
 ] as const;
 
-const props = defineProps<{ counts: Record<(typeof TERMS)[number]["key"], number> }>();
+const props = defineProps<{ counts: Record<(typeof TERMS)[number]["key"], number>; isSum?: boolean }>();
 
 const rows = computed(() => props.counts.read + props.counts.added);
 const unsettled = computed(() => rows.value - props.counts.written - props.counts.dirty - props.counts.dropped);
@@ -32,6 +32,7 @@ const unsettled = computed(() => rows.value - props.counts.written - props.count
         </span>
       </li>
     </ul>
+    <p v-if="isSum" class="hint">{{ t("runs.ledger.sum") }}</p>
     <p v-if="unsettled > 0" class="hint">{{ t("runs.ledger.unsettled", { rows: formatNumber(unsettled) }) }}</p>
   </div>
 </template>
@@ -43,14 +44,20 @@ const unsettled = computed(() => rows.value - props.counts.written - props.count
   gap: 8px 0;
   margin: 0;
   padding: 0;
+  max-width: 820px;
   list-style: none;
 }
 li {
   display: flex;
   flex: 1 1 auto;
 }
+li:first-child {
+  flex: none;
+}
 .sign {
-  margin: 20px 24px 0 12px;
+  flex: 1;
+  margin: 20px 16px 0;
+  text-align: center;
   font-size: 22px;
   color: var(--muted);
 }

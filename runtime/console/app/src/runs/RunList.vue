@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { Search, Tickets } from "@element-plus/icons-vue";
+import { Clock, Search } from "@element-plus/icons-vue";
 import { computed } from "vue";
 import { api, ok, type Schema } from "@/shared/api";
 import EmptyState from "@/shared/EmptyState.vue";
@@ -86,7 +86,7 @@ const clear = () => choose({ job: undefined, status: undefined, since: undefined
         <EmptyState v-if="isFiltered" :icon="Search" :title="t('runs.noMatch')">
           <el-button @click="clear">{{ t("runs.clear") }}</el-button>
         </EmptyState>
-        <EmptyState v-else :icon="Tickets" :title="t('runs.none')" :hint="t('runs.noneHint')" />
+        <EmptyState v-else :icon="Clock" :title="t('runs.none')" :hint="t('runs.noneHint')" />
       </template>
     </PagedTable>
   </div>

@@ -37,7 +37,12 @@ async function fetchRun(): Promise<Schema<"RunInFull"> | null> {
 
 const launched = shallowRef<Launch>();
 const isAwaited = computed(() => launched.value?.run === id.value && isActive(launched.value));
-const load = useLoad(fetchRun, { every: (data) => (data ? data.status === "running" : isAwaited.value) && 2000 });
+const load = useLoad(fetchRun, {
+  every(data) {
+    if (!data) return isAwaited.value && 2000;
+    return data.status === "running" && (data.seconds < 3600 ? 2000 : 15000);
+  },
+});
 const run = computed(() => load.data.value);
 const isLive = computed(() => !run.value || run.value.status === "running");
 
@@ -118,7 +123,11 @@ const repeat = useAction(async (launch: number, job: string) => {
         </nav>
 
         <section class="card stack" :aria-label="t('runs.summary')">
-          <RunLedger v-if="data.read + data.added > 0 || data.status === 'ok'" :counts="data" />
+          <RunLedger
+            v-if="data.read + data.added > 0 || data.status === 'ok'"
+            :counts="data"
+            :is-sum="data.steps.length > 1"
+          />
           <FactList :facts="facts" />
           <div v-if="params.length" class="params">
             <h2>{{ t("runs.params") }}</h2>

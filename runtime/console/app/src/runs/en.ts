@@ -66,6 +66,7 @@ export default {
     written: "Written",
     dirty: "Dirty",
     dropped: "Dropped",
+    sum: "The sum of the steps, each of which counts its own rows.",
     unsettled: "Read, but not settled when these counts were taken: {rows}.",
   },
   step: "Step {name}",

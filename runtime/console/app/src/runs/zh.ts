@@ -62,6 +62,7 @@ export default {
     written: "写入",
     dirty: "脏数据",
     dropped: "丢弃",
+    sum: "这是各步骤的合计，每个步骤分别统计自己的行。",
     unsettled: "统计时有 {rows} 行已读取但尚未处理完。",
   },
   step: "步骤 {name}",
