@@ -35,7 +35,7 @@ local function files_of(own)
   local label = own.label
   if label == "standard output" or label:find "^%l[%w_.+-]+:" or label:find "%*%*%*" then return nil end
   local before, after = label:match "^(.*)%-%*([^/]*)$"
-  if not before then return { C.file_stamp(label) ~= 0 and label or nil } end
+  if not before then return { endpoints.facts(label) and label or nil } end
   local folder, pattern, paths = endpoints.folder_of(label), ReplayShelves.rolled_pattern(before .. after), {}
   for _, name in ipairs(disk.list(folder) or {}) do
     paths[#paths + 1] = name:find(pattern) and folder .. "/" .. name or nil

@@ -2,7 +2,8 @@
 import { computed } from "vue";
 import CellText from "@/shared/CellText.vue";
 import { t } from "@/shared/i18n";
-import { contentOf, faultOf, type Row } from "./record";
+import TimeText from "@/shared/TimeText.vue";
+import { contentOf, faultOf, timeOf, type Row } from "./record";
 
 const props = defineProps<{ rows: Row[] }>();
 defineEmits<{ open: [row: Row] }>();
@@ -35,7 +36,14 @@ const valueOf = (row: Row, field: string) => row.cells.find((cell) => cell.name 
         </tr>
       </thead>
       <tbody>
-        <tr v-for="row in group.rows" :key="row.id" @click="$emit('open', row)">
+        <template v-for="(row, at) in group.rows" :key="row.id">
+        <tr v-if="row.run !== group.rows[at - 1]?.run" class="run">
+          <td :colspan="2 + Math.max(group.fields.size, 1)">
+            <RouterLink class="mono" :to="`/runs/${encodeURIComponent(row.run)}`">{{ row.run }}</RouterLink>
+            <TimeText :value="timeOf(row)" />
+          </td>
+        </tr>
+        <tr class="record" @click="$emit('open', row)">
           <td class="why">
             <button type="button" :title="row.reason">
               <span class="rule">{{ row.rule }}</span>
@@ -55,6 +63,7 @@ const valueOf = (row: Row, field: string) => row.cells.find((cell) => cell.name 
             </td>
           </template>
         </tr>
+        </template>
       </tbody>
     </table>
   </div>
@@ -70,8 +79,16 @@ const valueOf = (row: Row, field: string) => row.cells.find((cell) => cell.name 
   font-size: 13px;
   white-space: nowrap;
 }
-tbody tr {
+.record {
   cursor: pointer;
+}
+.table .run td {
+  padding-left: 16px;
+  font-size: 12px;
+}
+.run a {
+  margin-right: 12px;
+  font-size: 12px;
 }
 .table .why {
   width: 360px;
