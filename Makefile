@@ -59,7 +59,7 @@ ifndef V
 endif
 .DELETE_ON_ERROR:
 .PHONY: all setup demo docs install uninstall clean FORCE
-.PHONY: test test-interop test-asan test-tsan fuzz bench bench-checks bench-join bench-kafka bench-lake bench-mysql lint lint-all lint-c lint-lua lint-lua-types lint-python
+.PHONY: test test-interop test-asan test-tsan fuzz bench bench-checks bench-console bench-join bench-kafka bench-lake bench-mysql lint lint-all lint-c lint-lua lint-lua-types lint-python
 
 # Building
 
@@ -215,6 +215,12 @@ bench-checks:
 # Each of these has its own size, unless ROWS is given.
 bench-lake:
 	$(MAKE) $(AGAIN) bench ROWS=$(if $(filter file,$(origin ROWS)),,$(ROWS)) WORKLOADS="$(or $(WORKLOADS),compact upsert lake-write)"
+
+bench-console:
+	.ci/install-packages $(PACKAGES) $(BENCH_PACKAGES) sqlite3
+	$(MAKE) $(AGAIN) all
+	python3 -B spec/bench/console_bench.py --build $(BUILD) $(if $(filter file,$(origin ROWS)),,--rows $(ROWS)) \
+	  $(RUNS:%=--runs %) $(JOBS:%=--jobs %)
 
 bench-kafka:
 	.ci/install-packages $(PACKAGES) $(BENCH_PACKAGES) mariadb-server kcat

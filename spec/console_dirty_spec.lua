@@ -199,7 +199,7 @@ describe("the dirty-row browser", function()
     run(console, "quoting", "q.csv", table.concat(lines, "\n"), [[dj.rule("r", function(row)
       local qty = tonumber(row.qty)
       dj.reject(qty > 190 and "over 190" or qty > 180 and "has " .. qty or "unknown: " .. row.customer) end)]])
-    assert.same({ ["unknown: *"] = 180, ["has #"] = 10, ["over 190"] = 10 },
+    assert.same({ ["unknown: *"] = 180, ["has *"] = 10, ["over 190"] = 10 },
       dirty.tally(dirty.counts(console.viewer, { job = "quoting" }).facets.reason))
   end)
 

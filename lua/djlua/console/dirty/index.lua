@@ -25,7 +25,7 @@ CREATE TABLE shelves (
 );
 CREATE INDEX shelves_in_trouble ON shelves (id) WHERE left_out > 0 OR problem IS NOT NULL;
 
--- The values of the facets. A reason is masked and has # for its numbers; `shown` has them, while they never differ.
+-- The values of the facets. A reason is masked and has * for its numbers; `shown` has them, while they never differ.
 CREATE TABLE labels (id INTEGER PRIMARY KEY, facet INTEGER NOT NULL, text TEXT NOT NULL, shown TEXT, UNIQUE (facet, text));
 
 -- In the order that they are listed in. `age` is minus the time of the first record of that run on that shelf.

@@ -82,12 +82,10 @@ function privacy.reason(reason, cells, text, personal)
   return masking.reason(secrets.hide(reason), hidden)
 end
 
----What reasons have in common that differ only in their numbers, or in how much is masked.
+---What reasons have in common that differ only in their numbers, which one row may mask and the next not.
 ---@param reason string Masked.
 ---@return string
-function privacy.gist(reason)
-  return terminal.cut((reason:gsub("%*[%p%s]*%*", "*"):gsub("%*+", "*"):gsub("%d+", "#")), WIDEST_GIST)
-end
+function privacy.gist(reason) return terminal.cut((reason:gsub("%d", "*"):gsub("%*[%p%s]*%*", "*")), WIDEST_GIST) end
 
 ---@param row djlua.DirtyRow
 ---@param personal djlua.PersonalFields

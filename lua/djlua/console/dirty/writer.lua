@@ -58,6 +58,14 @@ function Writer:record(index)
   return record
 end
 
+---@private
+---@param reason string
+---@return boolean
+function Writer:is_harmless(reason)
+  local sql = "SELECT 1 FROM labels WHERE facet = ? AND text = ? AND shown = ?"
+  return self.harmless[reason] or self.db:first(sql, C.FACET_REASON, privacy.gist(reason), reason) ~= nil
+end
+
 ---What a reason quotes is in every row that has it. So one row that lacks a word shows that it is the rule's own.
 ---@private
 ---@param note any
@@ -66,7 +74,7 @@ end
 function Writer:masked_reason(note, personal)
   local first, last = self:record(note.first), self:record(note.last)
   local own = Records.text(first, C.RECORD_REASON)
-  if self.harmless[own] and note.gist.bytes == nil then return own end
+  if note.gist.bytes == nil and self:is_harmless(own) then return own end
   local reason = note.gist.bytes ~= nil and ffi.string(note.gist.bytes, note.gist.length) or own
   local function mask(record)
     local cells, text = privacy.unpack(Records.text(record, C.RECORD_RAW))
@@ -74,7 +82,7 @@ function Writer:masked_reason(note, personal)
   end
   local masked = mask(first)
   if masked ~= reason and not note.varies then masked = mask(last) end
-  if masked == own and not note.varies and not own:find "%d" then self.harmless[own] = true end
+  if masked == own and not note.varies then self.harmless[own] = true end
   return masked
 end
 

@@ -37,32 +37,32 @@ const valueOf = (row: Row, field: string) => row.cells.find((cell) => cell.name 
       </thead>
       <tbody>
         <template v-for="(row, at) in group.rows" :key="row.id">
-        <tr v-if="row.run !== group.rows[at - 1]?.run" class="run">
-          <td :colspan="2 + Math.max(group.fields.size, 1)">
-            <RouterLink class="mono" :to="`/runs/${encodeURIComponent(row.run)}`">{{ row.run }}</RouterLink>
-            <TimeText :value="timeOf(row)" />
-          </td>
-        </tr>
-        <tr class="record" @click="$emit('open', row)">
-          <td class="why">
-            <button type="button" :title="row.reason">
-              <span class="rule">{{ row.rule }}</span>
-              <strong v-if="row.field">{{ row.field }}</strong>
-              {{ row.reason }}
-            </button>
-          </td>
-          <td class="numeric muted">{{ row.position }}</td>
-          <td v-if="row.text !== undefined" class="datum fault mono" :colspan="Math.max(group.fields.size, 1)">
-            <span class="rule">{{ t(row.is_bytes ? "dirty.bytes" : "dirty.unparsed") }}</span>
-            <CellText :value="contentOf(row).slice(0, 120)" />
-          </td>
-          <template v-else>
-            <td v-for="field in group.fields" :key="field" class="datum" :class="{ fault: faultOf(row) === field }">
-              <span v-if="faultOf(row) === field" class="unseen">{{ t("shared.cell.fault") }}</span>
-              <CellText :value="valueOf(row, field)" />
+          <tr v-if="row.run !== group.rows[at - 1]?.run" class="run">
+            <td :colspan="2 + Math.max(group.fields.size, 1)">
+              <RouterLink class="mono" :to="`/runs/${encodeURIComponent(row.run)}`">{{ row.run }}</RouterLink>
+              <TimeText :value="timeOf(row)" />
             </td>
-          </template>
-        </tr>
+          </tr>
+          <tr class="record" @click="$emit('open', row)">
+            <td class="why">
+              <button type="button" :title="row.reason">
+                <span class="rule">{{ row.rule }}</span>
+                <strong v-if="row.field">{{ row.field }}</strong>
+                {{ row.reason }}
+              </button>
+            </td>
+            <td class="numeric muted">{{ row.position }}</td>
+            <td v-if="row.text !== undefined" class="datum fault mono" :colspan="Math.max(group.fields.size, 1)">
+              <span class="rule">{{ t(row.is_bytes ? "dirty.bytes" : "dirty.unparsed") }}</span>
+              <CellText :value="contentOf(row).slice(0, 120)" />
+            </td>
+            <template v-else>
+              <td v-for="field in group.fields" :key="field" class="datum" :class="{ fault: faultOf(row) === field }">
+                <span v-if="faultOf(row) === field" class="unseen">{{ t("shared.cell.fault") }}</span>
+                <CellText :value="valueOf(row, field)" />
+              </td>
+            </template>
+          </tr>
         </template>
       </tbody>
     </table>
