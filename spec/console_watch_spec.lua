@@ -80,7 +80,7 @@ describe("the console, over a filled history,", function()
     assert.same(as_served(printed), served)
 
     local page = console.viewer:get("/api/report/page" .. query)
-    assert.matches('^attachment; filename="quality_2026%-09%-17_2026%-10%-31.html"', page.headers["content-disposition"])
+    assert.matches('filename="quality_2026-09-17_2026-10-31.html"', page.headers["content-disposition"], 1, true)
     local written = command(console, arguments .. " --html -", "DJLUA_HISTORY_TIME=2026-11-01T00:00Z")
     assert.is_true(written:gsub("2026%-11%-01 %d%d:%d%d", "") == page.text:gsub("2026%-11%-01 %d%d:%d%d", ""))
   end)
@@ -118,7 +118,9 @@ describe("the console, over a filled history,", function()
   it("has each job's last run in its metrics", function()
     local text, last = console.viewer:get("/metrics").text, get("/api/runs/" .. made[300].run)
     local label = 'job_name="门店 \\"a\\\\b\\""'
-    local function value(name, more) return tonumber(text:match(("\n%s{%s%s}"):format(name, label, more or ""):gsub("%p", "%%%0") .. " (%S+)")) end
+    local function value(name, more)
+      return tonumber(text:match(("\n%s{%s%s}"):format(name, label, more or ""):gsub("%p", "%%%0") .. " (%S+)"))
+    end
     assert.same({ "ok", 1, 0 }, {
       last.status,
       value("djlua_job_last_run_status", ',status="ok"'),

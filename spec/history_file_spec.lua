@@ -148,7 +148,8 @@ describe("the history's file", function()
     restore(2)
     box:sql "UPDATE runs SET updated = iif(job = 'sales', 0, unixepoch())"
     box:run '"$DJLUA" runs --keep 30'
-    assert.equal("read\nhas 1 field, not 4", box:sql "SELECT coalesce(facts ->> 'name', facts ->> 'reason') FROM kinds ORDER BY id")
+    local words = box:sql "SELECT coalesce(facts ->> 'name', facts ->> 'reason') FROM kinds ORDER BY id"
+    assert.equal("read\nhas 1 field, not 4", words)
   end)
 
   describe("is migrated", function()

@@ -159,7 +159,9 @@ local function put(db, made, status, surging, random)
       work = ("%032x"):format(made.of),
     },
   })
-  if status ~= "failed" then store.put_period(db, id, 1, period_of(made.started, surging, status == "blocked", random)) end
+  if status ~= "failed" then
+    store.put_period(db, id, 1, period_of(made.started, surging, status == "blocked", random))
+  end
   made.status = status
   return made
 end

@@ -10,6 +10,7 @@ local http = require "djlua.console.http"
 local json = require "djlua.json"
 local log = require "djlua.console.log"
 local modules = require "djlua.modules"
+local past = require "djlua.console.watch.past"
 local router = require "djlua.console.router"
 local sealing = require "djlua.console.sealing"
 local settings = require "djlua.console.settings"
@@ -119,6 +120,7 @@ function server.run(call)
       workdir = call.workdir,
     }
     disk.write(url_path(), place.url .. "\n")
+    past.prepare()
     C.process_catch_signals()
     local supervisor = package.preload["djlua.console.supervisor"]
       and require("djlua.console.supervisor").start(settings.get())

@@ -87,7 +87,9 @@ end
 
 ---Removes the kinds that only pruned periods had.
 ---@param db djlua.Sqlite
-function digest.prune(db) db:all "DELETE FROM kinds WHERE last_period < (SELECT coalesce(min(id), 9e18) FROM periods)" end
+function digest.prune(db)
+  db:all "DELETE FROM kinds WHERE last_period < (SELECT min(id) FROM periods) OR NOT EXISTS (SELECT 1 FROM periods)"
+end
 
 local ZERO, NINE = ("09"):byte(1, 2)
 local room, numbers = 0, nil

@@ -1,4 +1,4 @@
--- Reads many runs quickly: only what tells them apart, and each period's digest in place of its rules, checks and joins.
+-- Reads many runs quickly: what tells them apart, and each period's digest in place of its rules, checks and joins.
 -- The rest is asked for an item at a time. Use one within `Reader:read`, so that all of it is of one moment.
 local Sqlite = require "djlua.sqlite"
 local digest = require "djlua.history.digest"
@@ -83,7 +83,7 @@ function Skim.prepare(reader)
   until not is_written or is_done
   if is_written then return end
   db:script(TEMPORARY)
-  db:snapshot(function() digest.put_missing(db, -1) end)
+  db:snapshot(function() return digest.put_missing(db, -1) end)
 end
 
 ---@param reader djlua.HistoryReader
@@ -179,9 +179,10 @@ function Skim:check(period, position)
   return check
 end
 
+---Its samples are left as JSON.
 ---@param period djlua.SkimmedPeriod
 ---@param position integer Of a rule.
----@return { dirty_to: string?, attempt: integer, dirty: number, diagnosis: string?, samples: string? } # The last as JSON.
+---@return { dirty_to: string?, attempt: integer, dirty: number, diagnosis: string?, samples: string? }
 function Skim:evidence(period, position) return self.reader.db:first(EVIDENCE, period.id, position) end
 
 return Skim

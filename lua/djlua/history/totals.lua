@@ -8,7 +8,10 @@ local LISTS = {
   checks = { key = "name, fields", occasional = { "value", "reason", "rows_to" } },
   joins = { key = "name", occasional = {} },
 }
-local OF_STEP = "SELECT id FROM periods WHERE run_id = ? AND step = ?"
+local SUMS = [[
+  SELECT %s%s position, max(period_id) AS last FROM %s
+  WHERE period_id IN (SELECT id FROM periods WHERE run_id = ? AND step = ?)
+  GROUP BY position, %s ORDER BY last, position]]
 
 ---@param form string With %1 for a name.
 ---@param names string[]
@@ -23,15 +26,14 @@ local function columns(form, names) return (table.concat(names, " "):gsub("(%S+)
 ---@return table[][] # The latest last.
 local function layouts_of(db, list, run, step)
   local counts, occasional, layouts, last = period.GROWING[list], LISTS[list].occasional, {}, nil
-  local sums = ("SELECT %s%s position, max(period_id) AS last FROM %s WHERE period_id IN (%s) GROUP BY position, %s"):format(
+  local sums = SUMS:format(
     columns("sum(%1) AS %1, ", counts),
     columns("max(iif(typeof(%1) = 'null', NULL, period_id)) AS %1, ", occasional),
     list,
-    OF_STEP,
     LISTS[list].key
   )
   local one = ("SELECT * FROM %s WHERE period_id = ? AND position = ?"):format(list)
-  for _, sum in ipairs(db:all(sums .. " ORDER BY last, position", run, step)) do
+  for _, sum in ipairs(db:all(sums, run, step)) do
     local item = db:first(one, sum.last, sum.position)
     for _, name in ipairs(counts) do
       item[name] = sum[name]

@@ -67,7 +67,10 @@ function novelty.usual_before(series, day) return usual_in(series, day - novelty
 ---@param series djlua.Series
 ---@param day integer
 ---@return boolean
-local function is_enough(series, day) return (series.counts[day] or 0) >= (series.fewest and series.fewest[day] or 1) end
+local function is_enough(series, day)
+  local fewest = series.fewest and series.fewest[day] or 1
+  return (series.counts[day] or 0) >= fewest
+end
 
 ---@param series djlua.Series
 ---@param day integer

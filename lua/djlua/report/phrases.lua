@@ -94,7 +94,10 @@ function phrases.codes() return tables.names(ENGLISH) end
 
 ---@param item { name: string, fields: string[], route: string? } A rule or a check.
 ---@return table # As a phrase names it.
-function phrases.rule(item) return { name = item.name, route = item.route, fields = json.array { unpack(item.fields) } } end
+function phrases.rule(item)
+  local fields = json.array { unpack(item.fields) }
+  return { name = item.name, route = item.route, fields = fields }
+end
 
 ---@param finding djlua.ReportFinding Gains its `title` and `notes`.
 function phrases.word(finding)

@@ -77,7 +77,7 @@ end
 ---@return djlua.PastReason commonest
 ---@return number rows Of all its members.
 local function weigh(kind, first, last)
-  local commonest, most, all = nil, -1, 0
+  local commonest, most, all = kind.members[1].reason, -1, 0
   for _, member in ipairs(kind.members) do
     local rows = tally.sum(member.counts, first, last)
     if rows > most then

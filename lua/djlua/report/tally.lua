@@ -26,7 +26,7 @@ local DIAGNOSED = 2 ^ 50 -- outranks any count
 ---@field unlisted djlua.Daily The most rows that a reason which the history left out can have had.
 ---@field most_dirty djlua.Daily In any one period,
 ---@field most_rejected djlua.Daily and likewise.
----@field telling table<integer, djlua.Reading> By day: that with the most rejects, of those with a diagnosis if any has.
+---@field telling table<integer, djlua.Reading> By day: that with the most rejects, preferring a diagnosis.
 ---@field telling_position djlua.Daily Of the rule in that.
 ---@field telling_rank djlua.Daily
 ---@field kinds table<integer, djlua.Daily> The rows of each reason, by the id of its kind.
@@ -72,7 +72,7 @@ local KEYS = {
 ---@param reading djlua.Reading
 ---@return any
 local function track_of(self, list, step, id, reading)
-  local known, kind = step.known[list], self.skim:kind(id)
+  local known, kind = step.known[list], self.skim:kind(id) ---@type any, any
   local track = known[id]
   if not track then
     local key = KEYS[list](kind)
@@ -112,9 +112,8 @@ end
 ---@param numbers any Its digest.
 ---@return integer at Where the checks are.
 local function note_rules(self, step, reading, numbers)
-  local day, at =
-    reading.counted_on, --[[@as integer]]
-    1
+  local day = reading.counted_on --[[@as integer]]
+  local at = 1
   for position = 1, numbers[0] do
     local track, rejected = track_of(self, "rules", step, numbers[at], reading), numbers[at + 1]
     if not track.kinds then
@@ -141,9 +140,8 @@ end
 ---@param step djlua.StepTrack
 ---@param reading djlua.Reading
 local function note_digest(self, step, reading)
-  local day, numbers =
-    reading.counted_on, --[[@as integer]]
-    digest.read(reading.period.digest)
+  local day = reading.counted_on --[[@as integer]]
+  local numbers = digest.read(reading.period.digest)
   local at = note_rules(self, step, reading, numbers)
   for position = 1, numbers[at] do
     local track, status = track_of(self, "checks", step, numbers[at + 1], reading), digest.STATUSES[numbers[at + 2]]

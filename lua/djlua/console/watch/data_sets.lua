@@ -111,6 +111,7 @@ local function all_uses()
       by_name[name] = by_name[name] or not is_archived[name] and { name = name, read = {}, write = {} } or nil
       if by_name[name] and not by_name[name].is_whole then add_last_run(by_name[name], reader) end
     end
+    return by_name
   end)
   for i, name in ipairs(tables.names(by_name)) do
     all[i] = by_name[name]

@@ -2,6 +2,7 @@
 local Calendar = require "djlua.report.calendar"
 local Reader = require "djlua.history.reader"
 local Scope = require "djlua.scope"
+local Skim = require "djlua.history.skim"
 local fault = require "djlua.fault"
 local refuse = require "djlua.console.refuse"
 local time = require "djlua.std.time"
@@ -30,6 +31,14 @@ function past.read(work)
       local reader = Reader.open()
       return reader and scope:hold(reader, reader.close):read(function() return work(reader) end)
     end)
+  end)
+end
+
+---Makes the digests that a history of version 1 lacks, so that no request waits for that. Requests tell of any trouble.
+function past.prepare()
+  pcall(Scope.within, function(scope)
+    local reader = Reader.open()
+    return reader and Skim.prepare(scope:hold(reader, reader.close))
   end)
 end
 

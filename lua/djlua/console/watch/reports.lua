@@ -40,7 +40,7 @@ local function seconds_of(moment) return assert(time.parse(moment)):epoch() end
 function reports.model(query)
   local model = make(query, true)
   for _, run in ipairs(tables.joined(model.troubled_runs, model.replays)) do
-    run.started = seconds_of(run.started)
+    run.started = seconds_of(tostring(run.started))
   end
   return tables.merge(model, { made = seconds_of(model.made) })
 end

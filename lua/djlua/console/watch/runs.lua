@@ -31,10 +31,11 @@ function runs.list(query)
   local filter = { job = query.job, status = query.status, limit = query.limit, offset = query.offset }
   filter.since, filter.before = past.stretch_of(query --[[@as djlua.ReportRequest]])
   local page = past.read(function(reader) return { items = reader:runs(filter), total = reader:count(filter) } end)
-  for i, run in ipairs(page and page.items or {}) do
+  if not page then return { items = {}, total = 0 } end
+  for i, run in ipairs(page.items) do
     page.items[i] = shown(run)
   end
-  return page or { items = {}, total = 0 }
+  return page
 end
 
 ---@param reader djlua.HistoryReader
