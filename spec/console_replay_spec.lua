@@ -203,13 +203,15 @@ describe("a replay from the console", function()
 
   it("waits for a run of the job, is one replay however often it is asked for, and keeps to its preview", function()
     local launches, console = require "spec.support.console_launches", bench.console
-    local id, name = launches.publish(console, launches.script(console, 'dj.reject "no"'))
+    local job = bench:create(bench.admin, launches.script(console, 'dj.reject "no"'))
+    local id, name = job.id, job.name
+    benches.publish(bench.admin, job)
     launches.await(console, launches.start(console, id))
     launches.publish(console, launches.script(console, "hold()"), id)
     assert.equal("replay_outdated", bench.editor:post("/api/dirty/replays", { job = name, version = 1 }).code)
     launches.hold(console)
     local run = { id = launches.start(console, id) }
-    local first, second = start { name = name }, start { name = name }
+    local first, second = start(job), start(job)
     launches.let_go(console)
     assert.same({ first.id, "queued" }, { second.id, second.state })
     assert.same({ 1, 1, 0, 0 }, figures(ended(first).outcome))
