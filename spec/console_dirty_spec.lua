@@ -25,8 +25,8 @@ local function shelve(console, name, records)
 end
 
 local function record(parts)
-  local usual = { job = "made", run = "r", step = "made", rule = "match", reason = "bad", time = "2024-06-15T10:00:00Z" }
-  return tables.merge(usual, { raw = { n = "0" } }, parts)
+  local usual = { job = "made", run = "r", step = "made", rule = "match", reason = "bad" }
+  return tables.merge(usual, { time = "2024-06-15T10:00:00Z", raw = { n = "0" } }, parts)
 end
 
 describe("the dirty-row browser", function()
@@ -122,13 +122,15 @@ describe("the dirty-row browser", function()
       assert.matches("^attachment; filename=\"[%w._-]+%.csv\"; filename%*=UTF%-8''dirty%-%%E8%%AE%%A2%%E5%%8D%%95_a%-",
         reply.headers["content-disposition"])
       local entry = console.admin:ok("GET", "/api/audit?action=dirty.download").items[1]
-      assert.same({ "editor", JOB.job, 3, "****" }, { entry.user, entry.subject, entry.details.rows, entry.details.text })
+      assert.same({ "editor", JOB.job }, { entry.user, entry.subject })
+      assert.same({ 3, "****" }, { entry.details.rows, entry.details.text })
       assert.same({}, disk.list(console.home .. "/console/dirty-downloads/v1"))
     end)
 
     it("downloads JSON Lines as the run wrote them", function()
       local run_id = dirty.rows(console.editor, JOB)[1].run
-      assert.equal(sandbox.read(("%s/dirty/v1/%s.jsonl"):format(console.home, run_id)), download({ format = "jsonl" }).text)
+      local written = sandbox.read(("%s/dirty/v1/%s.jsonl"):format(console.home, run_id))
+      assert.equal(written, download({ format = "jsonl" }).text)
     end)
 
     it("downloads a workbook that a job can read back", function()
@@ -157,8 +159,8 @@ describe("the dirty-row browser", function()
       local records = {}
       for i = 1, size do
         local time = pick(TIMES)
-        records[i] = record { job = "many", run = "run" .. place, step = "s" .. place % 2, rule = pick { "a", "b", "c" },
-          field = pick { "x", "y", "" }, reason = pick { "short", "long" },
+        records[i] = record { job = "many", run = "run" .. place, step = "s" .. place % 2,
+          rule = pick { "a", "b", "c" }, field = pick { "x", "y", "" }, reason = pick { "short", "long" },
           time = i == 1 and ("2024-06-15T0%d:00:00Z"):format(9 - place) or time[1],
           raw = { n = "#" .. #all, x = pick(WORDS), y = { { z = pick(WORDS) } } } }
         all[#all + 1] = tables.merge(records[i], { day = i == 1 and "2024-06-15" or time[2] })
@@ -249,7 +251,8 @@ describe("the dirty-row browser", function()
 
   it("shows the rows of a stream that is still running", function()
     disk.write(console.folder .. "/in/a.csv", "store,amount\n北京店,abc\n上海店,1\n")
-    disk.write(console.folder .. "/stream.lua", SCRIPT:format("flow", "in/?watch=50ms&settle=0s", 'rules.money "amount"'))
+    local script = SCRIPT:format("flow", "in/?watch=50ms&settle=0s", 'rules.money "amount"')
+    disk.write(console.folder .. "/stream.lua", script)
     local stream = server.new_without_port()
     finally(function() stream:remove() end)
     local rolling = ("%s/dirty/v1/flow.jsonl?roll_time=100ms"):format(console.home)
@@ -260,10 +263,12 @@ describe("the dirty-row browser", function()
     stream:stop "TERM"
   end)
 
-  it("makes the index again if it is damaged", function()
+  it("makes the index again if it is damaged or removed", function()
     shelve(console, "kept", { record { job = "kept" } })
     local before = dirty.counts(console.editor).total
     disk.write(console.home .. "/console/dirty/v1/index.db", ("junk"):rep(5000))
+    assert.equal(before, dirty.counts(console.editor).total)
+    server.run("rm -r " .. sandbox.quote(console.home .. "/console/dirty"))
     assert.equal(before, dirty.counts(console.editor).total)
   end)
 end)

@@ -11,7 +11,9 @@ server.only_in_plain_run()
 local file = benches.file
 local DAYS = { ["2024-06-01"] = "1,5\n2,50\n3,abc\n1,60\n", ["2024-06-02"] = "4,70\n5,6\n" }
 
-local function rules(most) return { { name = "money", field = "amount", max = most }, { name = "dedup", keys = { "id" } } } end
+local function rules(most)
+  return { { name = "money", field = "amount", max = most }, { name = "dedup", keys = { "id" } } }
+end
 
 describe("a replay from the console", function()
   local bench = benches.per_file()
@@ -39,7 +41,9 @@ describe("a replay from the console", function()
     return job
   end
 
-  local function preview(job, run) return bench.editor:ok("POST", "/api/dirty/preview", { job = job.name, run = run }) end
+  local function preview(job, run)
+    return bench.editor:ok("POST", "/api/dirty/preview", { job = job.name, run = run })
+  end
 
   local function start(job, run) return bench.editor:ok("POST", "/api/dirty/replays", { job = job.name, run = run }) end
 
@@ -54,7 +58,9 @@ describe("a replay from the console", function()
 
   local function still_dirty(job)
     local found = {}
-    for i, row in ipairs(dirty.rows(bench.editor, { job = job.name })) do found[i] = row.values.id .. " " .. row.rule end
+    for i, row in ipairs(dirty.rows(bench.editor, { job = job.name })) do
+      found[i] = row.values.id .. " " .. row.rule
+    end
     table.sort(found)
     return found
   end

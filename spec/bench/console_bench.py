@@ -1,4 +1,4 @@
-"""Times the data of each of the console's pages. Exits with 1 if any answer is wrong; a missed goal is only reported."""
+"""Times the data of each page of the console. Exits with 1 if any answer is wrong; a missed goal is only reported."""
 import argparse
 import gc
 import json

@@ -142,7 +142,8 @@ def managing(stored: Stored) -> list[Page]:
     entries = "/api/dictionaries/stores/entries"
     return [
         Page("Any page: the session", [Ask("/api/session", lambda answer: answer["user"]["name"], "admin")]),
-        Page("Data sources", [total("/api/datasources", 1), offering("/api/datasource-kinds", "items", "kind", "mysql")]),
+        Page("Data sources", [total("/api/datasources", 1),
+                              offering("/api/datasource-kinds", "items", "kind", "mysql")]),
         Page("Dictionaries", [total("/api/dictionaries", 1)]),
         Page("A dictionary", [having("/api/dictionaries/stores", "entries", DICTIONARY_ENTRIES),
                               total(entries, DICTIONARY_ENTRIES), total(url(entries, search="门店1999"), 1)]),

@@ -7,7 +7,8 @@ local dirty = {}
 function dirty.query(filter)
   local parts = {}
   for name, value in pairs(filter or {}) do
-    parts[#parts + 1] = name .. "=" .. tostring(value):gsub("%W", function(byte) return ("%%%02X"):format(byte:byte()) end)
+    local escaped = tostring(value):gsub("%W", function(byte) return ("%%%02X"):format(byte:byte()) end)
+    parts[#parts + 1] = name .. "=" .. escaped
   end
   return "?" .. table.concat(parts, "&")
 end
@@ -53,8 +54,8 @@ end
 
 -- The command line of the program, in the console's working folder and with its home.
 function dirty.command(console, arguments)
-  local quote = sandbox.quote
-  return ("env -C %s DJLUA_HOME=%s %s %s"):format(quote(console.folder), quote(console.home), sandbox.PROGRAM, arguments)
+  local folder, home = sandbox.quote(console.folder), sandbox.quote(console.home)
+  return ("env -C %s DJLUA_HOME=%s %s %s"):format(folder, home, sandbox.quote(sandbox.PROGRAM), arguments)
 end
 
 return dirty

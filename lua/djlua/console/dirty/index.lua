@@ -26,7 +26,9 @@ CREATE TABLE shelves (
 CREATE INDEX shelves_in_trouble ON shelves (id) WHERE left_out > 0 OR problem IS NOT NULL;
 
 -- The values of the facets. A reason is masked and has * for its numbers; `shown` has them, while they never differ.
-CREATE TABLE labels (id INTEGER PRIMARY KEY, facet INTEGER NOT NULL, text TEXT NOT NULL, shown TEXT, UNIQUE (facet, text));
+CREATE TABLE labels (
+  id INTEGER PRIMARY KEY, facet INTEGER NOT NULL, text TEXT NOT NULL, shown TEXT, UNIQUE (facet, text)
+);
 
 -- In the order that they are listed in. `age` is minus the time of the first record of that run on that shelf.
 CREATE TABLE blocks (
@@ -56,6 +58,9 @@ function index.condemn() require("djlua.pack.disk").write(path() .. "-damaged", 
 
 ---@return boolean
 local function is_condemned() return C.file_stamp(path() .. "-damaged") ~= 0 end
+
+---@return boolean
+function index.exists() return C.file_stamp(path()) ~= 0 and not is_condemned() end
 
 function index.remove()
   for _, ending in ipairs { "-wal", "-shm", "", "-damaged" } do
@@ -90,7 +95,7 @@ end
 ---@param work fun(db: djlua.Sqlite, scope: djlua.Scope): T It sees the index as it is at one moment.
 ---@return T? # Unless there is no index yet.
 function index.read(work)
-  if C.file_stamp(path()) == 0 or is_condemned() then return nil end
+  if not index.exists() then return nil end
   local ok, result = xpcall(Scope.within, fault.of, function(scope)
     local db = scope:hold(Sqlite.open(path(), { wait = WAIT }), Sqlite.close)
     db:all "BEGIN"

@@ -42,10 +42,15 @@ function places.ask_to_reread() disk.write(wish_path(), ("%08x%08x"):format(C.pr
 ---@return string
 function places.last_wish() return disk.read(wish_path()) or "" end
 
+---@return string # Their names, as JSON.
+local function published_jobs()
+  local sql = "SELECT json_group_array(name) AS names FROM jobs WHERE published_version IS NOT NULL AND NOT archived"
+  return store.db():first(sql).names
+end
+
 ---@return djlua.OwnPlace[]
 function places.own()
-  local sql = "SELECT json_group_array(name) AS names FROM jobs WHERE published_version IS NOT NULL AND NOT archived"
-  local names = store.db():first(sql).names
+  local names = published_jobs()
   return Scope.within(function(scope)
     local reader = Reader.open()
     if not reader then return {} end
@@ -72,7 +77,7 @@ function places.glance()
   for i, path in ipairs(stamps) do
     stamps[i] = tostring(C.file_stamp(path))
   end
-  return table.concat(stamps, " ")
+  return table.concat(stamps, " ") .. tostring(index.exists()) .. published_jobs()
 end
 
 return places

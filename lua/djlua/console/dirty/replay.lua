@@ -77,7 +77,7 @@ local function part_of(report, group, runs, warnings)
     runs = json.array(runs),
     step = group.step,
     params = discretion.params(group.params),
-    target = report.to or "",
+    target = discretion.message(report.to or "", group.params),
     judged = report.read,
     passed = report.written,
     dropped = report.dropped,
@@ -170,11 +170,7 @@ function replay.preview(wish)
   end)
 end
 
----As a launch's task.
----@param wish djlua.ReplayWish
----@return djlua.ReplayWish
-function replay.prepare(wish) return wish end
-
+---In a launch.
 ---@param wish djlua.ReplayWish
 ---@param runner any
 ---@return djlua.ReplayOutcome

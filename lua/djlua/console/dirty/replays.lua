@@ -8,7 +8,7 @@ local store = require "djlua.console.store"
 
 local replays = {}
 
-local MODULE, PREVIEW_SECONDS = "djlua.console.dirty.replay", 900
+local PREVIEW_SECONDS = 900
 
 ---@param name string?
 ---@return boolean
@@ -22,7 +22,7 @@ end
 ---@return integer job_id
 local function wish_of(body)
   local job = jobs.need(body.job)
-  if job.archived == 1 then refuse(409, "job_archived", "The job is archived.") end
+  jobs.refuse_archived(job)
   if not job.published_version then refuse(409, "job_unpublished", "The job has no published version.") end
   if body.version and body.version ~= job.published_version then
     refuse(409, "replay_outdated", "Another version has been published since the preview. Preview again.")
@@ -34,7 +34,7 @@ end
 ---@param body { job: string, run: string? }
 ---@return djlua.ReplayOutcome
 function replays.preview(body)
-  return errand.ask(MODULE, (wish_of(body)), { call = "preview", seconds = PREVIEW_SECONDS })
+  return errand.ask("djlua.console.dirty.replay", (wish_of(body)), { call = "preview", seconds = PREVIEW_SECONDS })
 end
 
 ---@param id integer Of its launch.
@@ -52,9 +52,10 @@ end
 function replays.start(request)
   return replays.get(store.transaction(function(db)
     local wish, job_id = wish_of(request.body)
-    local task = { module = MODULE, input = wish }
+    local task = { module = "djlua.console.dirty.task", input = wish }
     local twin = db:first(
-      "SELECT id FROM launches WHERE job_id = ? AND state IN ('queued', 'running') AND task = ? AND cancelled_by IS NULL",
+      [[SELECT id FROM launches
+        WHERE job_id = ? AND state IN ('queued', 'running') AND task = ? AND cancelled_by IS NULL]],
       job_id,
       json.encode(task)
     )

@@ -134,7 +134,8 @@ function Writer:store_block(shelf, stretch)
   )
   local labels = block.kinds[0].labels
   db:all(
-    "INSERT INTO blocks (age, id, shelf, job, run, step, count, kinds) VALUES (?, last_insert_rowid(), ?, ?, ?, ?, ?, ?)",
+    [[INSERT INTO blocks (age, id, shelf, job, run, step, count, kinds)
+      VALUES (?, last_insert_rowid(), ?, ?, ?, ?, ?, ?)]],
     stretch.age,
     shelf,
     labels[C.FACET_JOB],
