@@ -27,7 +27,7 @@ describe("a launch", function()
     assert.same({ 1, 1, 1 }, { ended.progress.read, ended.progress.written, ended.progress.share })
     assert.same({ name, "ok" }, { history(queued.run).job, history(queued.run).status })
     local log = console.editor:ok("GET", ("/api/launches/%d/log"):format(queued.id))
-    assert.equal("订单 20240614\t\\x1B[2J", log.lines[1].text)
+    assert.equal("订单 20240614\t\\x1B[2J", log.lines[2].text)
     assert.same({}, console.editor:ok("GET", ("/api/launches/%d/log?from=%d"):format(queued.id, log.next)).lines)
     assert.not_matches("warning", launches.log(console, queued.id))
   end)
@@ -106,6 +106,7 @@ describe("a launch", function()
     end
     launches.let_go(console)
     assert.equal("ok", launches.await(console, console.editor:ok("POST", "/api/launches/" .. id .. "/rerun").id).state)
+    assert.equal("launch_repeated", console.editor:post("/api/launches/" .. id .. "/rerun").code)
     assert.equal("x", disk.read(console.folder .. "/ran"))
   end)
 
@@ -123,20 +124,24 @@ describe("a launch", function()
     assert.is_true(#text > 2 ^ 20 and #text < 2.2 * 2 ^ 20)
   end)
 
-  it("tells of each step", function()
+  it("tells of each step, and when run again does only those that are left", function()
     local id = launches.start(console, (launches.publish(console, { script = [[
       local dj = require "djlua"
+      local gate = dj.rule("gate", function() if not io.open "ran" then os.exit(9) end end)
       return dj.job { name = "any", steps = {
         dj.step { name = "first", from = "one.csv", to = "between.csv" },
-        dj.step { name = "second", after = "first", from = "between.csv", to = "blackhole:" } } }]] })))
-    local ended = launches.await(console, id)
-    assert.same({ name = "second", state = "ok", tries = 1, read = 1 }, ended.progress.steps[2])
-    assert.equal("ok", history(ended.run).status)
+        dj.step { name = "second", after = "first", from = "between.csv", rules = { gate }, to = "blackhole:" } } }]] })))
+    local failed = launches.await(console, id)
+    assert.same({ name = "first", state = "ok", tries = 1, read = 1 }, failed.progress.steps[1])
+    assert.same({ "failed", "failed" }, { failed.state, history(failed.run).status })
     assert.not_matches("x1B", launches.log(console, id))
+    disk.write(console.folder .. "/ran", "")
+    local again = launches.await(console, console.editor:ok("POST", "/api/launches/" .. id .. "/rerun").id)
+    assert.same({ "ok", failed.run, "done_earlier" }, { again.state, again.run, again.progress.steps[1].state })
   end)
 
   it("takes no secret as a parameter", function()
-    for _, params in ipairs { { password = "x" }, { from = "mysql://me:hunter2@db/shop" } } do
+    for _, params in ipairs { { apiToken = "x" }, { from = "mysql://me:hunter2@db/shop" } } do
       assert.equal("param_secret", console.admin:post("/api/launches", { job = held, params = params }).code)
     end
   end)

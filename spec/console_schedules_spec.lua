@@ -52,6 +52,9 @@ describe("a schedule", function()
     assert.same({ "2024-06-10", "20240610" }, { launch.params.bizDate, launch.params["system.biz.date"] })
     assert.not_matches("does not read", launches.log(console, launch.id))
     assert.equal("2024-06-10", console.editor:ok("POST", made.url .. "/run").params.bizDate)
+    -- Or it could not resume what a killed slot had committed.
+    local by_hand = launches.await(console, launches.start(console, job, { bizDate = "2024-06-10" }))
+    assert.same(launch.params, by_hand.params)
   end)
 
   for missed, expected in pairs {
@@ -100,6 +103,26 @@ describe("a schedule", function()
     assert.same({ "2024-06-10 ok", "2024-06-11 skipped missed 2030", "2024-06-11 ok" }, outcomes(3))
   end)
 
+  it("neither repeats nor loses a day when its hour is moved", function()
+    local function change(cron) return console.editor:ok("PUT", made.url, { cron = cron, zone = "Asia/Shanghai" }) end
+    schedule()
+    move_to("2024-06-11T02:30", "2024-06-11")
+    assert.equal("2024-06-11T19:00:00Z", change("0 3 * * *").next_at)
+    launches.set_clock(console, "2024-06-12T02:30+08:00")
+    change "0 2 * * *"
+    assert.same({ "2024-06-10 ok", "2024-06-11 ok" }, outcomes(2))
+    change "0 1 * * *"
+    assert.equal("backfill_empty", backfill("/api/backfills", { from = "2024-06-10", to = "2024-06-11" }).code)
+  end)
+
+  it("is paused when its job is archived", function()
+    schedule()
+    console.admin:ok("PATCH", "/api/jobs/" .. job, { archived = true })
+    assert.is_true(console.editor:ok("GET", made.url).paused)
+    assert.equal("job_archived", console.editor:post(made.url .. "/resume").code)
+    console.admin:ok("PATCH", "/api/jobs/" .. job, { archived = false })
+  end)
+
   it("neither runs nor misses the slots of a pause", function()
     assert.is_nil(console.editor:ok("POST", schedule().url .. "/pause").next_at)
     launches.set_clock(console, "2024-06-20T12:00+08:00")
@@ -119,6 +142,13 @@ describe("a schedule", function()
     assert.equal(2, backfill("/api/backfills", { from = "2024-05-01", to = "2024-05-03", on_failure = "continue" }).json.total)
     assert.same({ "2024-05-02 failed", "2024-05-03 ok" }, { unpack(outcomes(5), 4) })
     assert.is_true(backfill("/api/backfill-preview", { from = "2024-05-01", to = "2024-05-01", rerun = true }).json.slots[1].runs)
+  end)
+
+  it("leaves out of a backfill a date that was run by hand", function()
+    schedule()
+    launches.await(console, launches.start(console, job, { bizDate = "2024-03-01" }))
+    local slots = backfill("/api/backfill-preview", { from = "2024-03-01", to = "2024-03-02" }).json.slots
+    assert.same({ "done", "new" }, { slots[1].standing, slots[2].standing })
   end)
 
   it("cancels a backfill as a whole", function()

@@ -35,7 +35,8 @@ describe("the console's streams", function()
         return progress and progress.written == count
       end)
     end
-    act(job, "start", {})
+    launches.start(console, job) -- and it is found to have no end
+    server.await("the stream", function() return console.admin:get("/api/streams/" .. job).status == 200 end)
     local first = await_rows(1).launch.id
     act(job, "start", {})
     assert.equal("job_streaming", console.admin:post("/api/launches", { job = job }).code)

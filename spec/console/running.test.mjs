@@ -18,7 +18,8 @@ consoleTest("a job is scheduled, backfilled, run, cancelled and streamed", async
   }
   const rows = "id,city,amount\n1,上海,12.5\n2,杭州,abc\n3,北京,7\n";
   mkdirSync(join(folder, "in"));
-  for (const file of ["orders_2024-05-01.csv", "orders_2024-05-02.csv", "in/a.csv"]) writeFileSync(join(folder, file), rows);
+  for (const file of ["orders_2024-05-01.csv", "orders_2024-05-02.csv", "in/a.csv"])
+    writeFileSync(join(folder, file), rows);
   await publish("orders", { script: DAILY });
   await publish("门店日志", { from: "in/?watch=100ms&settle=0", to: "sqlite:logs.db?table=logs" });
 
@@ -51,15 +52,15 @@ consoleTest("a job is scheduled, backfilled, run, cancelled and streamed", async
   await press("Start the backfill");
   await page.getByText("An earlier date of the backfill did not succeed.").first().waitFor();
   await page.getByText("2 of 5 done").waitFor();
-  await look("backfill");
+  await shot(page, "backfill");
 
   writeFileSync(join(folder, "hold"), "");
   await page.getByRole("link", { name: "Schedules" }).click();
   await page.getByRole("button", { name: "Pause" }).waitFor();
-  await look("schedules");
+  await shot(page, "schedules");
   await press("Run now");
   await dialog.getByLabel("bizDate").fill("2024-05-01");
-  await look("run-now");
+  await shot(page, "run-now");
   await press("Run", dialog);
   await page.getByText("Rows a second").waitFor();
   await page.getByRole("link", { name: "See the results" }).waitFor();
@@ -71,7 +72,7 @@ consoleTest("a job is scheduled, backfilled, run, cancelled and streamed", async
   await press("Run again");
   await press("Run again", dialog);
   await page.getByRole("status").getByText("Succeeded").waitFor();
-  await look("launch-ended");
+  await shot(page, "launch-ended");
 
   await page.getByRole("link", { name: "Streams" }).click();
   await press("Start a stream");
@@ -80,6 +81,12 @@ consoleTest("a job is scheduled, backfilled, run, cancelled and streamed", async
   await page.getByRole("cell", { name: "3", exact: true }).waitFor();
   await look("streams");
 
+  const editor = await open("/jobs/1/schedules", { role: "editor", language: "zh", theme: "dark" });
+  await editor.getByText("每周一–周六 03:30").waitFor();
+  await shot(editor, "job-schedules-zh");
+  await press("编辑", editor);
+  await editor.getByText("夏令时").waitFor();
+  await shot(editor, "schedule-editor-zh");
   const watcher = await open("/activity", { role: "viewer", language: "zh" });
   await watcher.getByText("admin 启动的流任务").waitFor();
   await shot(watcher, "activity-zh");

@@ -57,7 +57,7 @@ return {
     reply = types.Launch,
     handle = function(request)
       local body = request.body
-      local optional = { params.BUSINESS_DATE, "system.biz.date" }
+      local optional = { params.BUSINESS_DATE, "system.biz.date", "system.biz.curdate" }
       return audited(
         request,
         "create",

@@ -18,7 +18,7 @@ local Stream = T.named(
     failures = T.integer { doc = "In a row." },
     restarts = T.integer { doc = "After failures, in all." },
     retry_at = T.nullable(T.time()),
-    changed_by = T.string(),
+    changed_by = T.nullable(T.string()),
     changed_at = T.time(),
     launch = T.nullable(types.Launch),
   }

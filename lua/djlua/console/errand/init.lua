@@ -11,7 +11,7 @@ local wake = require "djlua.console.wake"
 
 local errand = { start = Errand.start }
 
-local FEWEST_AT_ONCE, MOST_AT_ONCE, SECONDS_IN_LINE, LOOK_SECONDS = 3, 8, 10, 0.05
+local FEWEST_AT_ONCE, MOST_AT_ONCE, SECONDS_IN_LINE, LOOK_SECONDS = 4, 8, 10, 0.05
 local BUSY = { status = 503, code = "errand_busy", message = "The console is busy with other work. Try again shortly." }
 
 ---The threads share no memory, so each place is a lock.

@@ -121,6 +121,18 @@ function launches.enqueue(spec)
   return launches.need(id)
 end
 
+---@param launch table
+---@return integer? # A later launch for the same slot or parameters, which has gone through or may yet.
+local function successor_of(launch)
+  local sql = [[
+    SELECT later.id FROM launches AS own JOIN launches AS later ON later.job_id = own.job_id AND later.id > own.id
+    WHERE own.id = ? AND later.kind = 'run' AND later.state IN ('ok', 'queued', 'running')
+      AND json_extract(later.flags, '$.step') IS json_extract(own.flags, '$.step')
+      AND iif(own.slot AND later.slot, later.slot = own.slot AND later.day = own.day AND later.schedule_id IS own.schedule_id,
+        later.params = own.params)]]
+  return (store.db():first(sql, launch.id) or {}).id
+end
+
 ---Queues a launch that has ended once more, with the parameters that it had. An unfinished run then resumes.
 ---@param id integer
 ---@param by string
@@ -129,6 +141,10 @@ function launches.repeat_one(id, by)
   local earlier = launches.need(id)
   if earlier.kind ~= "run" or earlier.state == "queued" or earlier.state == "running" or (earlier.slots or 1) > 1 then
     refuse(409, "launch_not_repeatable", "Only a single run that has ended can be run again.")
+  end
+  local later = earlier.state ~= "ok" and successor_of(earlier)
+  if later then
+    refuse(409, "launch_repeated", ("It has been run again since, as launch %d."):format(later), { launch = later })
   end
   local is_unfinished = earlier.state ~= "ok" and earlier.progress and earlier.progress.steps
   return launches.enqueue {

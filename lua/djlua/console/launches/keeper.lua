@@ -3,7 +3,7 @@
 local C = require "djlua.c"
 local Errand = require "djlua.console.errand.process"
 local Log = require "djlua.console.launches.log"
-local fault = require "djlua.fault"
+local Scope = require "djlua.scope"
 local folder = require "djlua.console.launches.folder"
 local json = require "djlua.json"
 local queue = require "djlua.console.launches.queue"
@@ -22,8 +22,9 @@ local store = require "djlua.console.store"
 ---@field worker djlua.Errand
 ---@field progress_path string
 ---@field progress string?
----@field verdict djlua.Verdict?
+---@field verdict djlua.LaunchVerdict?
 ---@field cancelled_by string?
+---@field is_stream boolean?
 ---@field is_signalled boolean?
 local Keeper = {}
 Keeper.__index = Keeper
@@ -32,12 +33,15 @@ Keeper.__index = Keeper
 local GRACE_SECONDS = 15
 local LOOK_SECONDS, TRIES_TO_RECORD = 0.1, 5
 
----@param note { progress: table?, verdict: djlua.Verdict? }
+---@param note { progress: table?, verdict: djlua.LaunchVerdict?, run: string? }
 function Keeper:hear(note)
+  local db, progress = store.db(), note.progress and json.encode(note.progress)
   self.verdict = note.verdict or self.verdict
-  if not note.progress then return end
-  self.progress = json.encode(note.progress)
-  folder.post(self.progress_path, self.progress)
+  if note.run then pcall(db.all, db, "UPDATE launches SET run = ? WHERE id = ?", note.run, self.id) end
+  if not progress or progress == self.progress then return end
+  if note.progress.is_endless then self.is_stream = self.is_stream or pcall(queue.make_stream, self.id) end
+  self.progress = progress
+  folder.post(self.progress_path, progress)
 end
 
 function Keeper:obey()
@@ -81,17 +85,20 @@ function Keeper:ending(result, problem)
   return ending
 end
 
+---@param scope djlua.Scope
 ---@param order djlua.KeeperOrder
 ---@return djlua.LaunchEnding
-local function see_through(order)
+local function see_through(scope, order)
   local self = setmetatable({ id = order.id, log = Log.create(order.id, order.hidden) }, Keeper)
   self.progress_path = folder.progress_path(order.id)
+  self.log:say(("starting version %s, as the run %s"):format(order.version, order.assignment.run))
   self.worker = Errand.start("djlua.console.launches.worker", order.assignment, {
     name = "launch-" .. order.id,
     seconds = math.huge,
     on_message = function(note) self:hear(note) end,
     on_print = function(text) self.log:write(text) end,
   })
+  scope:hold(self.worker, Errand.close)
   while true do
     local has_ended, result, problem = self.worker:poll(LOOK_SECONDS)
     if has_ended then
@@ -110,12 +117,17 @@ return function(order)
   C.child_outlive_parent()
   -- First, or the supervisor could find it running and not alive.
   local leave = folder.be_present(order.id)
-  local run = queue.claim(order.id, { version = order.version, pid = own_process_id(), max_runs = order.max_runs })
+  local run = queue.claim(order.id, {
+    version = order.version,
+    params = (order.assignment.order or {}).params,
+    pid = own_process_id(),
+    max_runs = order.max_runs,
+  })
   if not run then return end
   C.process_catch_signals()
   order.assignment.run = run
-  local ok, ending = xpcall(see_through, fault.of, order)
-  if not ok then error(ending) end
+  local ok, ending = pcall(Scope.within, function(scope) return see_through(scope, order) end)
+  if not ok then ending = { state = "failed", error = tostring(ending), needs_alert = true } end
   for _ = 1, TRIES_TO_RECORD do
     if pcall(queue.finish, order.id, "running", ending) then return end
     C.children_wait(nil, 0, 1000)

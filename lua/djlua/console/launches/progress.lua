@@ -18,6 +18,8 @@ Progress.__index = Progress
 
 local COUNTS = { "read", "written", "dirty", "dropped" }
 local SEND_SECONDS, RATE_SECONDS = 0.25, 5
+-- All of the input may have been read long before the end.
+local NEARLY = 0.99
 
 ---@param send fun(progress: table)
 ---@return djlua.Progress
@@ -52,7 +54,7 @@ function Progress:tell(progress, share)
     table.remove(samples, 1)
   end
   progress.rate = math.floor(math.max(progress.read - samples[1].read, 0) / math.max(now - samples[1].at, 1e-3))
-  progress.share = share and math.floor(math.min(share, 1) * 1000) / 1000
+  progress.share = share and math.floor(share * 1000) / 1000
   progress.steps, progress.is_endless, progress.last_row_at = self.steps, self.is_endless or false, self.last_row_at
   progress.lag, self.sent_at = self.lag, now
   self.send(progress)
@@ -84,7 +86,7 @@ function Progress:follow(call, has_steps)
     return hook.listen(call, "on_steps", function(_, tasks)
       if not self:is_due() then return end
       local counts, share = self:take_steps(tasks)
-      self:tell(sum(self.earlier, counts), share)
+      self:tell(sum(self.earlier, counts), math.min(share, NEARLY))
     end)
   end
   local legs, leg = self.earlier, nil
@@ -98,7 +100,9 @@ function Progress:follow(call, has_steps)
     if report.run ~= call.run_id then return end
     if leg and leg ~= report then legs = sum(legs, leg) end
     leg = report
-    if self:is_due() then self:tell(sum(legs, report), not self.is_endless and share or nil) end
+    if self:is_due() then
+      self:tell(sum(legs, report), not self.is_endless and share and math.min(share, NEARLY) or nil)
+    end
   end
 end
 

@@ -97,7 +97,7 @@ function queue.next_in_line(db)
 end
 
 ---@param id integer
----@param start { version: integer?, pid: integer, max_runs: integer }
+---@param start { version: integer?, params: table<string, string>?, pid: integer, max_runs: integer }
 ---@return string? run Its id, unless the launch may not start now.
 function queue.claim(id, start)
   return store.transaction(function(db)
@@ -105,9 +105,26 @@ function queue.claim(id, start)
     if not launch or launch.kind ~= "stream" and queue.running_count(db) >= start.max_runs then return nil end
     if db:first("SELECT 1 FROM launches WHERE job_id = ? AND state = 'running'", launch.job_id) then return nil end
     local sql = [[
-      UPDATE launches SET state = 'running', started_at = ?, version = ?, pid = ?, run = coalesce(run, ?)
+      UPDATE launches SET state = 'running', started_at = ?, version = ?, pid = ?, run = coalesce(run, ?),
+        params = coalesce(?, params)
       WHERE id = ? RETURNING run]]
-    return db:first(sql, store.now(), start.version, start.pid, queue.new_run_id(), id).run
+    local params = start.params and json.encode(start.params)
+    return db:first(sql, store.now(), start.version, start.pid, queue.new_run_id(), params, id).run
+  end)
+end
+
+---A run that proves to have no end is kept as a stream, or it would hold one of the few places for ever.
+---@param id integer
+function queue.make_stream(id)
+  store.transaction(function(db)
+    if not db:first("UPDATE launches SET kind = 'stream' WHERE id = ? AND kind = 'run' RETURNING id", id) then
+      return
+    end
+    local sql = [[
+      REPLACE INTO streams (job_id, is_wanted, params, by_admin, changed_by, changed_at, launch_id, failures)
+      SELECT job_id, cancelled_by IS NULL, params, by_admin, started_by, started_at, id, 0 FROM launches
+      WHERE id = ? AND job_id NOT IN (SELECT job_id FROM streams WHERE is_wanted)]]
+    db:all(sql, id)
   end)
 end
 

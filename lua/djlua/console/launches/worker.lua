@@ -7,6 +7,7 @@ local Progress = require "djlua.console.launches.progress"
 local discretion = require "djlua.history.discretion"
 local fault = require "djlua.fault"
 local folder = require "djlua.console.launches.folder"
+local hook = require "djlua.alerts.hook"
 local job = require "djlua.job"
 local queue = require "djlua.console.launches.queue"
 local reporting = require "djlua.cli.reporting"
@@ -21,7 +22,7 @@ local tables = require "djlua.tables"
 ---@field order table? As `jobs.runnable` gives it,
 ---@field task { module: string, prepared: any }? or else this.
 
----@class djlua.Verdict Of the first run that did not go through, or else of the first.
+---@class djlua.LaunchVerdict Of the first run that did not go through, or else of the first.
 ---@field state "ok"|"blocked"|"failed"
 ---@field reason string?
 ---@field error string?
@@ -73,6 +74,11 @@ return function(assignment, send)
     local _, send_alerts, outcome = reporting.run(call, order.name, function()
       loaded = load_job(order, call, optional)
       progress:follow(call, call.command ~= "replay" and (loaded.steps or call.step) ~= nil)
+      -- Steps that are resumed go on under the id that they had.
+      hook.listen(call, "on_steps", function(report)
+        if not verdict and report.run ~= assignment.run then send { run = report.run } end
+        assignment.run = report.run
+      end)
       return loaded
     end, perform or call.command == "replay" and require("djlua.replay").job or nil)
     progress:conclude(outcome)

@@ -2,7 +2,9 @@
 local Plan = require "djlua.console.schedules.plan"
 local clock = require "djlua.console.schedules.clock"
 local due = require "djlua.console.schedules.due"
+local json = require "djlua.std.json"
 local launches = require "djlua.console.launches"
+local params = require "djlua.console.launches.params"
 local queue = require "djlua.console.launches.queue"
 local refuse = require "djlua.console.refuse"
 local schedules = require "djlua.console.schedules"
@@ -21,6 +23,7 @@ local backfills = {}
 ---@field on_failure "stop"|"continue"
 
 local MOST_RUNS, MOST_DAYS = 1000, 3660
+local STANDINGS = { ok = "done", queued = "active", running = "active" }
 local SELECT = [[
   SELECT backfills.*, jobs.name AS job, schedule_id AS schedule, first_date AS "from", last_date AS "to",
     started_by AS "by"
@@ -61,19 +64,31 @@ function backfills.list(filter)
   return { items = items, total = db:first("SELECT count(*) AS total FROM backfills " .. where, filter.job).total }
 end
 
----A slot whose launches have been pruned is taken to have run, since to run it again could double its rows.
+---What has become of each slot. Where a day has one, any run with its parameters counts, though by hand or at another
+---hour. One whose launches have been pruned is taken to have run, since to run it again could double its rows.
 ---@param db djlua.Sqlite
----@param schedule integer
----@param slot djlua.Slot
----@return "new"|"done"|"active"
-local function standing_of(db, schedule, slot)
+---@param row table
+---@param plan djlua.SchedulePlan
+---@return fun(slot: djlua.Slot): "new"|"done"|"active"
+local function standings_of(db, row, plan)
+  local is_daily, known = plan:is_once_a_day(), {}
   local sql = [[
-    SELECT count(*) AS count, max(state = 'ok') AS is_done, max(state IN ('queued', 'running')) AS is_active,
-      EXISTS (SELECT 1 FROM claims WHERE schedule_id = ?1 AND at = ?2 AND day = ?3) AS is_claimed
-    FROM launches WHERE schedule_id = ?1 AND slot = ?2 AND day = ?3 AND state <> 'skipped']]
-  local found = db:first(sql, schedule, slot.at, Plan.day_of(slot))
-  if found.is_active == 1 then return "active" end
-  return (found.is_done == 1 or found.count == 0 and found.is_claimed == 1) and "done" or "new"
+    SELECT state, params, iif(schedule_id = ?, slot || ' ' || day, NULL) AS slot, iif(schedule_id = ?1, day, NULL) AS day
+    FROM launches WHERE job_id = ? AND kind = 'run' AND state <> 'skipped' AND json_extract(flags, '$.step') IS NULL
+    ORDER BY state IN ('queued', 'running'), state = 'ok']]
+  for _, launch in ipairs(db:all(sql, row.id, row.job_id)) do
+    local standing = STANDINGS[launch.state] or "new"
+    known[is_daily and params.work_of(json.decode(launch.params)) or ""] = standing
+    known[is_daily and launch.day or launch.slot or ""] = standing
+  end
+  return function(slot)
+    local day = Plan.day_of(slot)
+    local own = known[is_daily and day or ("%d %d"):format(slot.at, day)]
+    local alike = is_daily and known[params.work_of((plan:params_of(slot)))]
+    if own == "active" or alike == "active" then return "active" end
+    local was_pruned = not own and (is_daily and due.has_day or due.has_slot)(db, row.id, slot)
+    return (own == "done" or alike == "done" or was_pruned) and "done" or "new"
+  end
 end
 
 ---@param terms djlua.BackfillTerms
@@ -84,15 +99,17 @@ local function survey(terms)
   local row, now = schedules.need(terms.schedule), clock()
   local plan, days = Plan.of(row), time(terms.to):days_since(terms.from)
   if days < 0 then refuse.invalid("to", "The last date is before the first.") end
-  if terms.from < "1970" or terms.to >= "9000" then refuse.invalid("from", "The dates must be from 1970 on.") end
+  if terms.from < "1970" or terms.to >= "9000" then
+    refuse.invalid("from", "The dates must be in the years 1970 to 8999.")
+  end
   local slots = days <= MOST_DAYS and plan:slots_for_dates(terms.from, terms.to, MOST_RUNS)
   if not slots or #slots > MOST_RUNS then
     local message = ("A backfill covers at most %d runs and ten years. Split it."):format(MOST_RUNS)
     return refuse(422, "backfill_too_long", message, { field = "to" })
   end
-  local entries = {}
+  local entries, standing_of = {}, standings_of(store.db(), row, plan)
   for i, slot in ipairs(slots) do
-    local standing = slot.at > now and "future" or standing_of(store.db(), row.id, slot)
+    local standing = slot.at > now and "future" or standing_of(slot)
     entries[i] = { slot = slot, standing = standing, runs = standing == "new" or standing == "done" and terms.rerun }
   end
   return entries, plan, row

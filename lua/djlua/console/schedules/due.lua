@@ -36,6 +36,23 @@ function due.claim(db, schedule, slot)
     ~= nil
 end
 
+---@param db djlua.Sqlite
+---@param schedule integer
+---@param slot djlua.Slot
+---@return boolean
+function due.has_slot(db, schedule, slot)
+  local sql = "SELECT 1 FROM claims WHERE schedule_id = ? AND day = ? AND at = ?"
+  return db:first(sql, schedule, Plan.day_of(slot), slot.at) ~= nil
+end
+
+---@param db djlua.Sqlite
+---@param schedule integer
+---@param slot djlua.Slot
+---@return boolean # Whether any slot of that one's day has been claimed.
+function due.has_day(db, schedule, slot)
+  return db:first("SELECT 1 FROM claims WHERE schedule_id = ? AND day = ? LIMIT 1", schedule, Plan.day_of(slot)) ~= nil
+end
+
 ---@param plan djlua.SchedulePlan
 ---@param after number
 ---@param now number
@@ -91,8 +108,7 @@ local function fire(row, now)
     if not db:first(sql, seen_until, next_at, row.id, row.seen_until, row.updated_at) then return end
     local judge = judge_of(db, row)
     for i, slot in ipairs(slots) do
-      local key = "SELECT 1 FROM claims WHERE schedule_id = ? AND at = ? AND day = ?"
-      local is_claimed = db:first(key, row.id, slot.at, Plan.day_of(slot)) ~= nil
+      local is_claimed = due.has_slot(db, row.id, slot)
       local reason = not is_claimed and judge(now - slot.at > ON_TIME_SECONDS, i == #slots) or nil
       if skipped and reason ~= (skipped.reason or "missed") then skipped = note_skipped(db, row, plan, skipped) end
       if reason then

@@ -1,6 +1,7 @@
 -- Schedules, as users make and change them. due.lua is what they then do.
 local Plan = require "djlua.console.schedules.plan"
 local clock = require "djlua.console.schedules.clock"
+local due = require "djlua.console.schedules.due"
 local json = require "djlua.std.json"
 local launches = require "djlua.console.launches"
 local params = require "djlua.console.launches.params"
@@ -94,6 +95,22 @@ function schedules.preview(given)
   return { fields = plan.cron, slots = slots, params_now = plan:params_of(plan:slot_at(clock())) }
 end
 
+---New times begin now, but moving the hour of a daily run neither repeats a day nor loses one.
+---@param plan djlua.SchedulePlan
+---@param before table? The row as it is.
+---@param now number
+---@return number # Slots up to then are not due.
+local function beginning_of(plan, before, now)
+  local is_read, old = pcall(Plan.of, before)
+  if not before or before.paused == 1 or not is_read or not (old:is_once_a_day() and plan:is_once_a_day()) then
+    return now
+  end
+  local owed, first = old.timetable:after(before.seen_until)(), plan.timetable:after(now)()
+  local moved = owed and plan.timetable:slots_of_day(Plan.day_of(owed))[1]
+  if moved and moved.at <= now then return moved.at - 1 end
+  return first and due.has_day(store.db(), before.id, first) and first.at or now
+end
+
 ---@param request djlua.Request
 ---@param job integer
 ---@param given table
@@ -106,8 +123,7 @@ local function columns_of(request, job, given, before)
   local by_admin = is_vouched or request:can "admin"
   launches.check_start(job, (plan:params_of(plan:slot_at(now))), by_admin)
   local keeps_time = before and before.cron == terms.cron and before.zone == terms.zone
-  -- New times begin now: those of them that have passed were never due.
-  local seen_until = keeps_time and before.seen_until or now
+  local seen_until = keeps_time and before.seen_until or beginning_of(plan, before, now)
   return {
     cron = terms.cron,
     zone = terms.zone,
@@ -116,7 +132,7 @@ local function columns_of(request, job, given, before)
     dates = dates,
     params = fixed,
     by_admin = by_admin,
-    since = keeps_time and before.since or now,
+    since = keeps_time and before.since or seen_until,
     seen_until = seen_until,
     next_at = (plan.timetable:after(seen_until)() or {}).at,
     updated_by = request.user.name,
@@ -189,6 +205,7 @@ function schedules.pause(request, id, paused)
   store.transaction(function(db)
     local row, now = schedules.need(id), clock()
     if paused == (row.paused == 1) then return end
+    if not paused then require("djlua.console.jobs").refuse_archived(require("djlua.console.jobs").need(row.job_id)) end
     local first = not paused and Plan.of(row).timetable:after(now)() or {}
     local sql = [[
       UPDATE schedules SET paused = ?1, since = ?2, seen_until = ?2, next_at = ?3, updated_by = ?4, updated_at = ?5

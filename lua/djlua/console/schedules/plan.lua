@@ -16,7 +16,7 @@ local time = require "djlua.std.time"
 ---@field unit "hours"|"days"|"months"
 ---@field format string
 
----@class djlua.ScheduleTerms.Given
+---@class djlua.ScheduleTimes
 ---@field cron string
 ---@field zone string
 ---@field dates djlua.DateParam[]
@@ -25,7 +25,7 @@ local time = require "djlua.std.time"
 ---@class djlua.SchedulePlan
 ---@field timetable djlua.Timetable
 ---@field cron djlua.Cron
----@field private terms djlua.ScheduleTerms.Given
+---@field private terms djlua.ScheduleTimes
 ---@field private business djlua.DateParam
 local Plan = {}
 Plan.__index = Plan
@@ -61,7 +61,7 @@ function Plan:check_dates()
 end
 
 ---Refuses terms that are wrong.
----@param terms djlua.ScheduleTerms.Given
+---@param terms djlua.ScheduleTimes
 ---@return djlua.SchedulePlan
 function Plan.new(terms)
   local parsed, problem = cron.parse(terms.cron)
@@ -82,6 +82,9 @@ end
 function Plan.of(row)
   return Plan.new { cron = row.cron, zone = row.zone, dates = json.decode(row.dates), params = json.decode(row.params) }
 end
+
+---@return boolean # Whether no day has two slots, so that a day stands for its run whatever the hour.
+function Plan:is_once_a_day() return #self.cron.hours == 1 and #self.cron.minutes == 1 end
 
 ---@param at number
 ---@return djlua.Slot # As if that were one.

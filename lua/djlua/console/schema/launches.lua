@@ -12,11 +12,14 @@ CREATE TABLE schedules (
   updated_by TEXT NOT NULL, updated_at REAL NOT NULL
 );
 CREATE INDEX schedules_by_job ON schedules (job_id);
+CREATE TRIGGER archiving_pauses AFTER UPDATE OF archived ON jobs WHEN new.archived BEGIN
+  UPDATE schedules SET paused = 1 WHERE job_id = new.id;
+END;
 
 -- A slot that has been queued. `day` is the one that it was named for, in days since 1970.
 CREATE TABLE claims (
   schedule_id INTEGER NOT NULL REFERENCES schedules ON DELETE CASCADE, at INTEGER NOT NULL, day INTEGER NOT NULL,
-  PRIMARY KEY (schedule_id, at, day)
+  PRIMARY KEY (schedule_id, day, at)
 ) WITHOUT ROWID;
 
 CREATE TABLE backfills (
@@ -47,7 +50,7 @@ CREATE INDEX launches_by_backfill ON launches (backfill_id) WHERE backfill_id IS
 -- `launch_id` is its latest. `retry_at` is set once the end of that has been judged.
 CREATE TABLE streams (
   job_id INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, is_wanted INTEGER NOT NULL,
-  params TEXT NOT NULL, by_admin INTEGER NOT NULL, changed_by TEXT NOT NULL, changed_at REAL NOT NULL,
+  params TEXT NOT NULL, by_admin INTEGER NOT NULL, changed_by TEXT, changed_at REAL NOT NULL,
   launch_id INTEGER REFERENCES launches ON DELETE SET NULL, failures INTEGER NOT NULL, retry_at REAL,
   restarts INTEGER NOT NULL DEFAULT 0
 );

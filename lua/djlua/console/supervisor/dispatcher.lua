@@ -7,6 +7,7 @@ local history = require "djlua.history"
 local json = require "djlua.std.json"
 local launches = require "djlua.console.launches"
 local log = require "djlua.console.log"
+local params = require "djlua.console.launches.params"
 local presence = require "djlua.history.presence"
 local problems = require "djlua.console.errand.problems"
 local queue = require "djlua.console.launches.queue"
@@ -16,31 +17,48 @@ local tables = require "djlua.tables"
 ---@class djlua.Dispatcher
 ---@field private workplace djlua.Workplace
 ---@field private keepers table<integer, djlua.Errand> By launch: those that this console started, until they end.
+---@field private setbacks table<integer, { count: integer, retry_at: number }>
 ---@field private has_queued boolean
 local Dispatcher = {}
 Dispatcher.__index = Dispatcher
 
+local TRIES = 3
 local STATE_BY_WORD = { o = "ok", b = "blocked", f = "failed", c = "cancelled" }
 local VANISHED = "Its process is gone, and did not say why: it was killed, or the machine was restarted."
 local UNRECORDED = "The console's database could not be written when it ended. Its log tells how that was."
 
 ---@param workplace djlua.Workplace
 ---@return djlua.Dispatcher
-function Dispatcher.new(workplace) return setmetatable({ workplace = workplace, keepers = {} }, Dispatcher) end
+function Dispatcher.new(workplace)
+  return setmetatable({ workplace = workplace, keepers = {}, setbacks = {} }, Dispatcher)
+end
 
 ---It is filed in the history too, where a day without its run would otherwise look like a day without a schedule.
 ---@param id integer
 ---@param problem djlua.ErrandProblem
-local function fail_to_start(id, problem)
+---@param reason string
+local function fail_to_start(id, problem, reason)
   local launch = launches.get(id)
   if not launch or launch.state ~= "queued" then return end
   local failed = report.new(launch.job)
   failed.run, failed.error = launch.run or failed.run, fault.new(fault.FAILED, nil, problem.message)
-  -- What the job or its data sources lack will not pass by itself.
-  local reason = problem.status < 500 and "not_runnable" or "not_started"
   local ending = { state = "failed", reason = reason, error = problem.message, run = failed.run, needs_alert = true }
   queue.finish(id, "queued", ending)
   if history.is_on() then history.record(failed, { command = launch.kind == "replay" and "replay" or "run" }) end
+end
+
+---A want of memory or a busy disk may pass. What the job itself lacks will not.
+---@private
+---@param id integer
+---@param problem djlua.ErrandProblem
+---@param is_the_jobs boolean
+function Dispatcher:note_setback(id, problem, is_the_jobs)
+  local count = (self.setbacks[id] or { count = 0 }).count + 1
+  self.setbacks[id] = { count = count, retry_at = Errand.clock() + count }
+  if not is_the_jobs then log("launch %d: %s", id, problem.message) end
+  if not is_the_jobs and count < TRIES then return end
+  fail_to_start(id, problem, is_the_jobs and "not_runnable" or "not_started")
+  self.setbacks[id] = nil
 end
 
 ---@private
@@ -49,8 +67,9 @@ function Dispatcher:reap()
     local has_ended, _, problem = keeper:poll()
     if has_ended then self.keepers[id] = nil end
     if problem then
-      log("the keeper of launch %d: %s", id, problem.message)
-      fail_to_start(id, tables.merge(problem, { status = 500 }))
+      self:note_setback(id, problem, false)
+    elseif has_ended then
+      self.setbacks[id] = nil
     end
   end
 end
@@ -99,6 +118,7 @@ function Dispatcher:order_of(launch)
     assignment.task = { module = task.module, prepared = require(task.module).prepare(task.input, launch) }
   else
     assignment.order = jobs.runnable(launch.job_id, json.decode(launch.params), { by_admin = launch.by_admin == 1 })
+    assignment.order.params = params.named_by(assignment.order.params, assignment.order.document)
   end
   return {
     id = launch.id,
@@ -113,7 +133,7 @@ end
 ---@param launch table
 function Dispatcher:start(launch)
   local ok, order = xpcall(self.order_of, problems.of, self, launch)
-  if not ok then return fail_to_start(launch.id, order) end
+  if not ok then return self:note_setback(launch.id, order, order.status < 500 and order.code ~= "job_failed") end
   local options = { name = "keeper-" .. launch.id, seconds = math.huge, is_trusted = true }
   self.keepers[launch.id] = Errand.start("djlua.console.launches.keeper", order, options)
 end
@@ -130,7 +150,8 @@ function Dispatcher:start_next(db)
     if self.keepers[launch.id] and launch.kind ~= "stream" then room = room - 1 end
   end
   for _, launch in ipairs(line) do
-    if not self.keepers[launch.id] and (room > 0 or launch.kind == "stream") then
+    local is_resting = self.setbacks[launch.id] and self.setbacks[launch.id].retry_at > Errand.clock()
+    if not self.keepers[launch.id] and not is_resting and (room > 0 or launch.kind == "stream") then
       -- A history that cannot be read holds up no job.
       local is_read, names = pcall(function() return under_way or jobs_under_way() end)
       under_way = is_read and names or {}

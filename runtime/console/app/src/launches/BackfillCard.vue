@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed } from "vue";
-import { api, type Schema } from "@/shared/api";
+import { useRouter } from "vue-router";
+import { api, ok, type Schema } from "@/shared/api";
 import { confirm, useAction } from "@/shared/feedback";
 import { t } from "@/shared/i18n";
 import { can } from "@/shared/session";
@@ -19,6 +20,17 @@ const cancel = useAction(async () => {
   await api.POST("/api/backfills/{id}/cancel", { params: { path: { id: props.backfill.id } } });
   emit("changed");
 });
+
+const router = useRouter();
+const mayGoOn = computed(
+  () => props.backfill.schedule !== null && ["failed", "cancelled"].includes(props.backfill.state),
+);
+const goOn = useAction(async () => {
+  const { schedule, from, to, on_failure } = props.backfill;
+  if (schedule === null) return;
+  const { id } = await ok(api.POST("/api/backfills", { body: { schedule, from, to, on_failure, rerun: false } }));
+  await router.push(`/backfills/${id}`);
+});
 </script>
 
 <template>
@@ -34,6 +46,7 @@ const cancel = useAction(async () => {
       <el-button v-if="backfill.state === 'running' && can('editor')" link type="danger" @click="cancel.run()">
         {{ t("launches.backfill.cancel") }}
       </el-button>
+      <el-button v-else-if="mayGoOn && can('editor')" @click="goOn.run()">{{ t("launches.backfill.goOn") }}</el-button>
     </div>
     <ShareBar :share="done / Math.max(backfill.total, 1)" :label="t('launches.progress')" />
   </div>

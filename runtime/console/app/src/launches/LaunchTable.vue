@@ -15,11 +15,11 @@ defineProps<{ list: PagedLoad<Launch>; label: string }>();
 defineEmits<{ changed: [] }>();
 
 const columns = computed(() => [
-  { key: "job", label: t("launches.job") },
+  { key: "job", label: t("launches.job"), width: "20%" },
   { key: "state", label: t("shared.status"), width: "24%" },
   { key: "params", label: t("launches.params.title") },
-  { key: "when", label: t("launches.when") },
-  { key: "rows", label: t("launches.figures.read"), numeric: true },
+  { key: "when", label: t("launches.when"), width: "215px" },
+  { key: "rows", label: t("launches.figures.read"), numeric: true, width: "110px" },
   { key: "actions", label: t("shared.actions"), actions: true, width: "110px" },
 ]);
 </script>
@@ -44,6 +44,7 @@ const columns = computed(() => [
     <template #when="{ item }">
       <TimeText :value="item.started_at ?? item.slot ?? item.queued_at" />
       <div v-if="item.started_at" class="hint">{{ formatDuration(secondsOf(item)) }}</div>
+      <div v-else class="hint">{{ t(item.slot ? "launches.times.slot" : "launches.times.queued_at") }}</div>
     </template>
     <template #rows="{ item }">{{ formatNumber(item.progress?.read) }}</template>
     <template #actions="{ item }">

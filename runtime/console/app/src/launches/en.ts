@@ -82,8 +82,7 @@ export default {
     lead: "The published version runs, and writes to its real targets.",
     run: "Run",
     restart: "Start afresh",
-    restartHint:
-      "An unfinished run with these parameters is otherwise resumed. Afresh, rows that it wrote are written again.",
+    restartHint: "Normally an unfinished run with these parameters is resumed. Starting afresh writes its rows again.",
   },
   cancel: {
     action: "Cancel run",
@@ -111,15 +110,17 @@ export default {
     title: "Backfill of {job}",
     runs: "Runs of the backfill",
     summary: "{from} to {to} · {done} of {total} done",
+    goOn: "Run the dates that are left",
     cancel: "Cancel the backfill",
     cancelMessage: "The run that is under way is stopped, and the later dates are not run.",
   },
   errors: {
     launch_ended: "It has already ended.",
     launch_not_repeatable: "Only a single run that has ended can be run again.",
+    launch_repeated: "It has been run again since, as #{launch}. Another run could write its rows twice.",
     job_streaming: "The job is running as a stream. Stop the stream first.",
     queue_full: "Too many runs of this job are waiting already.",
-    param_secret: "Parameters are stored and shown. Keep a password or a key in a data source.",
+    param_secret: "Parameters are stored and shown, so none may hold a secret or be named as one. Use a data source.",
     errand_busy: "The console is busy with other work. Try again shortly.",
     errand_timeout: "It took too long, and was stopped.",
     errand_crashed: "The process that was doing this died. {message}",

@@ -23,5 +23,5 @@ export function reasonOf({ reason, slots }: Launch): string | undefined {
 }
 
 export function originOf({ trigger, kind, by }: Launch): string {
-  return t(`launches.origins.${kind === "replay" ? kind : trigger}`, { by });
+  return t(`launches.origins.${kind === "replay" ? kind : by === null ? "schedule" : trigger}`, { by });
 }
