@@ -39,7 +39,7 @@ async function defineDataSources(page, api, folder) {
   await button(page, "Edit shop").click();
   assert.equal(await box(dialog, "Password").getAttribute("placeholder"), "Stored. Leave empty to keep it");
   await box(dialog, "Host").fill("localhost");
-  await dialog.getByPlaceholder("Enter it again for the new address").waitFor();
+  await dialog.getByPlaceholder("The connection changed: enter it again").waitFor();
   await box(dialog, "Host").fill("127.0.0.1");
   await box(dialog, "Database").fill("orders");
   await button(dialog, "Save").click();

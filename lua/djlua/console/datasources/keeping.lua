@@ -128,7 +128,7 @@ local function probe(row, filled, path)
   if listing then return listing end
   if trouble.code == "errand_busy" then refuse(trouble.status, trouble.code, trouble.message) end
   if trouble.code == "errand_timeout" then return nil, ("there was no answer in %d seconds"):format(PROBE_SECONDS) end
-  return nil, form.without_secrets(trouble.message, filled)
+  return nil, form.without_secrets(trouble.message:gsub(" %(tried for [^)]*%)$", ""), filled)
 end
 
 ---Tries settings that need not have been saved. With a `name`, that data source's secrets may serve.

@@ -12,7 +12,7 @@ export default {
   in_use: "{name} cannot be deleted while these use it: {users}",
   secret: {
     kept: "Stored. Leave empty to keep it",
-    stale: "Enter it again for the new address",
+    stale: "The connection changed: enter it again",
     remove: "Remove the stored value ({name})",
   },
   choices: {

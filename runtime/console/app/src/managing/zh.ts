@@ -14,7 +14,7 @@ export default {
   in_use: "{name} 仍被使用，无法删除：{users}",
   secret: {
     kept: "已保存，留空则不修改",
-    stale: "地址已变更，请重新输入",
+    stale: "连接信息已变更，请重新输入",
     remove: "清除已保存的{name}",
   },
   choices: {

@@ -93,6 +93,8 @@ const deletion = useDeletion(
   gap: 16px;
 }
 .names {
+  position: sticky;
+  top: 16px;
   padding: 6px;
 }
 .names a {
@@ -123,6 +125,9 @@ header {
 @media (width < 800px) {
   .panes {
     grid-template-columns: minmax(0, 1fr);
+  }
+  .names {
+    position: static;
   }
 }
 </style>
