@@ -30,15 +30,22 @@ describe("the console's alert channels", function()
   it("have a form for every type and option that a job's own can have", function()
     for _, type in ipairs(console.viewer:ok("GET", "/api/channel-types").items) do
       local service, offered = require("djlua.alerts.services." .. type.type), {}
-      for _, setting in ipairs(type.settings) do offered[setting.name] = true end
-      for _, option in ipairs(service.options) do assert.truthy(offered[option[1]], option[1]) end
-      for _, name in ipairs(service.secrets) do assert.truthy(offered[name] and offered[name .. "_env"] and offered[name .. "_file"], name) end
+      for _, setting in ipairs(type.settings) do
+        offered[setting.name] = true
+      end
+      for _, option in ipairs(service.options) do
+        assert.truthy(offered[option[1]], option[1])
+      end
+      for _, name in ipairs(service.secrets) do
+        assert.truthy(offered[name] and offered[name .. "_env"] and offered[name .. "_file"], name)
+      end
     end
   end)
 
   it("of each type send a test, and never show their secrets again", function()
     for _, type in ipairs { "webhook", "slack", "dingtalk", "feishu", "wecom", "email" } do
-      local made = create(type, type, { on = { "failed", "jump" }, zone = "Asia/Shanghai", ["jump.times"] = "2.5", every = "0" })
+      local made =
+        create(type, type, { on = { "failed", "jump" }, zone = "Asia/Shanghai", ["jump.times"] = "2.5", every = "0" })
       assert.equal(201, made.status, made.text)
       assert.matches("^127%.0%.0%.1:%d+$", made.json.host)
       assert.same({ ok = true }, test({ name = type }).json)
@@ -69,7 +76,10 @@ describe("the console's alert channels", function()
   it("keep their secrets through an edit, but send none to a new address", function()
     create("robot", "dingtalk")
     local path = "/api/channels/robot"
-    assert.same({ "secret", "url" }, console.admin:ok("PUT", path, { revision = 1, settings = { mention = { "all" } } }).secrets)
+    assert.same(
+      { "secret", "url" },
+      console.admin:ok("PUT", path, { revision = 1, settings = { mention = { "all" } } }).secrets
+    )
     assert.is_true(test({ name = "robot" }).json.ok)
     services:take(1)
     local moved = { settings = {}, secrets = { url = draft("webhook").secrets.url } }
@@ -102,13 +112,19 @@ describe("the console's alert channels", function()
 
   it("hear of the jobs that name them, or of all, once each, and stay while they are named", function()
     create("named", "feishu")
-    console.admin:ok("POST", "/api/channels", tables.merge(draft "wecom", { name = "all", type = "wecom", is_default = true }))
+    console.admin:ok(
+      "POST",
+      "/api/channels",
+      tables.merge(draft "wecom", { name = "all", type = "wecom", is_default = true })
+    )
     local function told(alerts)
       local job = bench:create(bench.editor, { from = Jobs.file "missing.csv", alerts = alerts })
       Jobs.publish(bench.editor, job)
       assert.equal("failed", Jobs.run(bench.editor, job).state)
       local heard = {}
-      for i, request in ipairs(services:received()) do heard[i] = request.taken and request.service end
+      for i, request in ipairs(services:received()) do
+        heard[i] = request.taken and request.service
+      end
       services:reset()
       table.sort(heard)
       return heard, job

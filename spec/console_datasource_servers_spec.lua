@@ -21,7 +21,9 @@ describe("a data source of the console", function()
   before_each(function() box:write("in.csv", ROWS) end)
 
   after_each(function()
-    while #started > 0 do table.remove(started):remove() end
+    while #started > 0 do
+      table.remove(started):remove()
+    end
   end)
 
   local function run(job, ...) return managing.run(console, box, job, ...) end
@@ -44,26 +46,40 @@ describe("a data source of the console", function()
   it("reaches MariaDB, and only the databases that it gives", function()
     server.only_in_plain_run()
     local db = keep(require("spec.support.servers.mariadb").start())
-    db:sql(([[CREATE USER etl IDENTIFIED BY '%s'; GRANT ALL ON *.* TO etl; CREATE DATABASE hr; CREATE DATABASE dim;
-      CREATE TABLE hr.pay (id TEXT); CREATE TABLE dim.shops (id TEXT); INSERT INTO dim.shops VALUES ('s1')]]):format(PASSWORD))
+    db:sql(
+      ([[CREATE USER etl IDENTIFIED BY '%s'; GRANT ALL ON *.* TO etl; CREATE DATABASE hr; CREATE DATABASE dim;
+      CREATE TABLE hr.pay (id TEXT); CREATE TABLE dim.shops (id TEXT); INSERT INTO dim.shops VALUES ('s1')]]):format(
+        PASSWORD
+      )
+    )
     local settings = { host = "127.0.0.1", port = db.port, database = "test", user = "etl", schemas = { "dim" } }
     managing.define(console, "shop", "mysql", settings, { secrets = { password = PASSWORD }, allows_sql = true })
     assert.same({ ok = true }, test { name = "shop" })
     must { from = "in.csv", to = { datasource = "shop", table = "orders" } }
     assert.equal("007\t张三", db:sql "SELECT * FROM orders")
     assert.equal("id\ns1\n", must { from = { datasource = "shop", table = "dim.shops" } })
-    assert.equal("n\n1\n", must({ from = { datasource = "shop", sql = "select count(*) n from orders where id = ${id}" } }, "-p", "id=007"))
+    assert.equal(
+      "n\n1\n",
+      must({ from = { datasource = "shop", sql = "select count(*) n from orders where id = ${id}" } }, "-p", "id=007")
+    )
     assert.same({ "dim.shops", "orders" }, managing.offered(console, "shop"))
     assert.matches('cannot be in "hr"', run({ from = { datasource = "shop", table = "hr.pay" } }).stderr)
-    assert.matches('cannot be in "hr"', run({ from = { datasource = "shop", table = "${t}" } }, "-p", "t=hr.pay").stderr)
+    assert.matches(
+      'cannot be in "hr"',
+      run({ from = { datasource = "shop", table = "${t}" } }, "-p", "t=hr.pay").stderr
+    )
     assert.equal(1, run({ from = { datasource = "shop", table = "orders` join `hr" } }).status)
 
-    assert.equal(0, managing.resolve(console, box, { from = { datasource = "shop", table = "orders" }, to = "-" }, "exported").status)
+    assert.equal(
+      0,
+      managing.resolve(console, box, { from = { datasource = "shop", table = "orders" }, to = "-" }, "exported").status
+    )
     assert.falsy(box:read("job.json"):find "p@ss" or box:read("job.json"):find "grant")
     assert.equal(ROWS, box:djlua({ "job.json", "-p", "shop_password=" .. PASSWORD }).stdout)
 
     local load = { name = "load", from = Jobs.file "orders.csv", to = { datasource = "shop", table = "loaded" } }
-    local back = { name = "back", after = { "load" }, from = { datasource = "shop", table = "orders" }, to = Jobs.file "back.csv" }
+    local back =
+      { name = "back", after = { "load" }, from = { datasource = "shop", table = "orders" }, to = Jobs.file "back.csv" }
     local job = bench:create(bench.editor, { atomic = true, steps = { load, back } })
     Jobs.publish(bench.editor, job)
     local launch = Jobs.run(bench.editor, job)
@@ -83,16 +99,25 @@ describe("a data source of the console", function()
   it("reaches PostgreSQL, by its own form or by ODBC", function()
     server.only_in_plain_run()
     local pg = keep(require("spec.support.servers.postgres").start())
-    pg:sql(([[create user etl superuser password '%s'; create schema hr; create table hr.pay (id text)]]):format(PASSWORD))
-    local settings, more = { host = "127.0.0.1", port = pg.port, database = "postgres", user = "etl" }, { secrets = { password = PASSWORD } }
+    pg:sql(
+      ([[create user etl superuser password '%s'; create schema hr; create table hr.pay (id text)]]):format(PASSWORD)
+    )
+    local settings, more =
+      { host = "127.0.0.1", port = pg.port, database = "postgres", user = "etl" }, { secrets = { password = PASSWORD } }
     managing.define(console, "pg", "postgresql", settings, more)
     local connection = pg:endpoint(""):match "^odbc:(.-)%?"
     managing.define(console, "dw", "odbc", { connection = connection, user = "etl", schemas = { "hr" } }, more)
     must { from = "in.csv", to = { datasource = "pg", table = "orders" } }
     assert.equal(ROWS, must { from = { datasource = "dw", table = "orders" } })
-    assert.same({ { "orders" }, { "hr.pay", "orders" } }, { managing.offered(console, "pg"), managing.offered(console, "dw") })
+    assert.same(
+      { { "orders" }, { "hr.pay", "orders" } },
+      { managing.offered(console, "pg"), managing.offered(console, "dw") }
+    )
     assert.equal(4, run({ from = { datasource = "pg", table = "hr.pay" } }).status)
-    assert_fails({ kind = "postgresql", settings = settings, secrets = { password = "wr0ng" } }, "authentication failed")
+    assert_fails(
+      { kind = "postgresql", settings = settings, secrets = { password = "wr0ng" } },
+      "authentication failed"
+    )
     assert_fails({ kind = "odbc", settings = { connection = "Driver={Nothing}" } }, "Nothing")
   end)
 
@@ -107,8 +132,14 @@ describe("a data source of the console", function()
     assert.same({ "dict[1]:pay" }, managing.offered(console, "cache"))
     assert.equal("key,value\n01,现金\n", must { from = { datasource = "cache", hash = "dict[1]:pay" } })
     assert.matches('must start with "dict', run({ from = { datasource = "cache", hash = "sessions" } }).stderr)
-    assert.matches("cannot be written", run({ from = "in.csv", to = { datasource = "cache", hash = "dict[1]:x" } }).stderr)
-    assert_fails({ kind = "redis", settings = settings, secrets = { password = "wr0ng" } }, "refused the user or the password")
+    assert.matches(
+      "cannot be written",
+      run({ from = "in.csv", to = { datasource = "cache", hash = "dict[1]:x" } }).stderr
+    )
+    assert_fails(
+      { kind = "redis", settings = settings, secrets = { password = "wr0ng" } },
+      "refused the user or the password"
+    )
     redis:stop()
     assert_fails({ name = "cache" }, "Connection refused")
   end)
@@ -121,7 +152,10 @@ describe("a data source of the console", function()
     assert.same({ topic.name }, managing.offered(console, "bus"))
     must { from = "in.csv", to = { datasource = "bus", topic = topic.name, key = { "id" } } }
     assert.same({ '{"id":"007","name":"张三"}' }, topic:messages())
-    assert.equal(0, managing.resolve(console, box, { from = { datasource = "bus", topic = topic.name }, to = "-" }).status)
+    assert.equal(
+      0,
+      managing.resolve(console, box, { from = { datasource = "bus", topic = topic.name }, to = "-" }).status
+    )
     assert.matches("张三", box:djlua({ "try", "job.json" }).stdout)
     local moved = { datasource = "bus", topic = topic.name, ["bootstrap.servers"] = broker.address }
     assert.matches("a job cannot set", run({ from = moved }).stderr)
@@ -146,14 +180,23 @@ describe("a data source of the console", function()
       local remote = keep(stand_in.start(kind))
       if kind == "s3" then
         local keys = { access_key = stand_in.ACCESS_KEY, secret_key = stand_in.SECRET_KEY }
-        managing.define(console, kind, kind, { endpoint = remote.options.endpoint, bucket = "bucket", root = "dw" }, { secrets = keys })
+        managing.define(
+          console,
+          kind,
+          kind,
+          { endpoint = remote.options.endpoint, bucket = "bucket", root = "dw" },
+          { secrets = keys }
+        )
       else
         managing.define(console, kind, kind, { hosts = { remote.host }, root = "/dw", user = "etl" })
       end
       must { from = "in.csv", to = { datasource = kind, path = "in 1/订单.csv" } }
       assert.equal(ROWS, require("djlua.lake.storage").open(remote.root, remote.options):read "dw/in 1/订单.csv")
       assert.equal(ROWS, must { from = { datasource = kind, path = "*/*.csv" } })
-      assert.same({ { "in 1/" }, { "in 1/订单.csv" } }, { managing.offered(console, kind), managing.offered(console, kind, "in%201") })
+      assert.same(
+        { { "in 1/" }, { "in 1/订单.csv" } },
+        { managing.offered(console, kind), managing.offered(console, kind, "in%201") }
+      )
       assert.equal(2, run({ from = { datasource = kind, path = "${p}" } }, "-p", "p=../other.csv").status)
     end)
   end

@@ -24,13 +24,15 @@ describe("the console's data sources", function()
     local kinds = require "djlua.console.datasources.kinds"
 
     it("let a job set nothing that changes the server, the login or the driver, or names another file", function()
-      local barred = " url grant type host hosts port user username socket driver endpoint region profile exclude buffer"
-        .. " journal values pipeline properties db jdbcUrl "
+      local barred = " url grant type host hosts port user username socket driver endpoint region profile exclude"
+        .. " buffer journal values pipeline properties db jdbcUrl "
       for _, kind in ipairs(console.viewer:ok("GET", "/api/datasource-kinds").items) do
         for _, options in ipairs { kind.read or {}, kind.write or {} } do
           for i, option in ipairs(options) do
             local name = option.name
-            assert.falsy(barred:find(" " .. name .. " ", 1, true) or name:find "pass" or name:find "^ssl" or name:find "_file$")
+            assert.falsy(
+              barred:find(" " .. name .. " ", 1, true) or name:find "pass" or name:find "^ssl" or name:find "_file$"
+            )
             assert.equal(i == 1, option.browse, name)
             assert.truthy(option.label_zh ~= "" and option.doc ~= "", name)
           end
@@ -70,15 +72,21 @@ describe("the console's data sources", function()
     local SECRET = "s3cr${et}&?=密码'"
     local function mysql(more)
       local settings = { host = "127.0.0.1", port = 1, database = "shop", user = "etl" }
-      for key, value in pairs(more or {}) do settings[key] = value end
+      for key, value in pairs(more or {}) do
+        settings[key] = value
+      end
       return settings
     end
 
     it("are shown to an admin alone, and secrets to no one", function()
       local name = define("mysql", mysql(), { secrets = { password = SECRET }, description = "订单库" })
-      local mine, theirs = console.admin:get("/api/datasources/" .. name), console.editor:get("/api/datasources/" .. name)
+      local mine, theirs =
+        console.admin:get("/api/datasources/" .. name), console.editor:get("/api/datasources/" .. name)
       assert.same({ mysql(), { "password" } }, { mine.json.settings, mine.json.secrets })
-      assert.same({ "订单库", true, true, false }, { theirs.json.description, theirs.json.can_read, theirs.json.can_write, theirs.json.allows_sql })
+      assert.same(
+        { "订单库", true, true, false },
+        { theirs.json.description, theirs.json.can_read, theirs.json.can_write, theirs.json.allows_sql }
+      )
       assert.falsy(theirs.text:find "127.0.0.1" or console.viewer:get("/api/datasources").text:find "127.0.0.1")
       assert.falsy(mine.text:find "s3cr" or console.admin:get("/api/audit").text:find "s3cr")
       assert.equal("", managing.traces(console, box, "s3cr"))
@@ -87,12 +95,24 @@ describe("the console's data sources", function()
     it("keep a secret that is left out, but not once it would go elsewhere", function()
       local name = define("mysql", mysql(), { secrets = { password = SECRET } })
       local path = "/api/datasources/" .. name
-      assert.same({ "password" }, console.admin:ok("PUT", path, { revision = 1, settings = mysql { database = "other" } }).secrets)
-      for key, value in pairs { host = "localhost", port = 2, user = "root", ssl_mode = "disabled", socket = box:path "s" } do
+      assert.same(
+        { "password" },
+        console.admin:ok("PUT", path, { revision = 1, settings = mysql { database = "other" } }).secrets
+      )
+      for key, value in pairs {
+        host = "localhost",
+        port = 2,
+        user = "root",
+        ssl_mode = "disabled",
+        socket = box:path "s",
+      } do
         local settings = mysql { [key] = value }
         local reply = console.admin:put(path, { revision = 2, settings = settings })
         assert.same({ "secret_needed", "password" }, { reply.code, reply.json.error.field }, key)
-        assert.equal("secret_needed", console.admin:post("/api/datasource-tests", { name = name, settings = settings }).code)
+        assert.equal(
+          "secret_needed",
+          console.admin:post("/api/datasource-tests", { name = name, settings = settings }).code
+        )
       end
       local moved = { revision = 2, settings = mysql { port = 2 }, secrets = { password = dkjson.null } }
       assert.same({}, console.admin:ok("PUT", path, moved).secrets)
@@ -151,7 +171,9 @@ describe("the console's data sources", function()
 
     local function at(path, more)
       local reference = { datasource = name, path = path }
-      for key, value in pairs(more or {}) do reference[key] = value end
+      for key, value in pairs(more or {}) do
+        reference[key] = value
+      end
       return reference
     end
 
@@ -164,7 +186,13 @@ describe("the console's data sources", function()
     end)
 
     it("refuse a path that leaves it, as the job is saved", function()
-      for _, path in ipairs { "../outside/private.csv", box:path "outside/private.csv", "in/../../x", ".*/outside/*", "in\\a" } do
+      for _, path in ipairs {
+        "../outside/private.csv",
+        box:path "outside/private.csv",
+        "in/../../x",
+        ".*/outside/*",
+        "in\\a",
+      } do
         assert_stopped(run { from = at(path) }, 4, "refused path")
       end
       for _, path in ipairs { ".", "t/_delta_log/00.json", "djlua/rules/x.lua" } do
@@ -187,7 +215,14 @@ describe("the console's data sources", function()
     it("refuse one that leaves it by a link, also through a glob, a folder or a watch", function()
       box:shell "mkdir root/mixed && cp root/in/* root/mixed && ln -s ../../outside/private.csv root/mixed/z.csv"
       local watched = at("mixed", { watch = true, stop = "end", settle = 0 })
-      for _, from in ipairs { at "links/file.csv", at "links/folder", at "links/*/*.csv", at "mixed", at "m*/*.csv", watched } do
+      for _, from in ipairs {
+        at "links/file.csv",
+        at "links/folder",
+        at "links/*/*.csv",
+        at "mixed",
+        at "m*/*.csv",
+        watched,
+      } do
         assert_stopped(run { from = from, to = "out.csv" }, 1, "leads out of the data source's folder")
         assert.is_nil(box:read "out.csv")
       end
@@ -216,12 +251,16 @@ describe("the console's data sources", function()
       box:write("root/.hidden", "")
       box:write("root/${z}.csv", "abc")
       assert.same({ "in/", "links/", "${z}.csv" }, managing.offered(console, name))
-      assert.same({ { "in/a_0615.csv" }, {} }, { managing.offered(console, name, "in"), managing.offered(console, name, "links") })
+      assert.same(
+        { { "in/a_0615.csv" }, {} },
+        { managing.offered(console, name, "in"), managing.offered(console, name, "links") }
+      )
       for _, path in ipairs { "..", "links/folder", "nothing" } do
         assert.equal("cannot_list", console.editor:get(("/api/datasources/%s/entries?path=%s"):format(name, path)).code)
       end
       assert.same({ ok = true }, console.admin:ok("POST", "/api/datasource-tests", { name = name }))
-      local gone = console.admin:ok("POST", "/api/datasource-tests", { kind = "folder", settings = { root = box:path "no" } })
+      local gone =
+        console.admin:ok("POST", "/api/datasource-tests", { kind = "folder", settings = { root = box:path "no" } })
       assert.same({ ok = false, message = ("the data source's folder %s is not there"):format(box:path "no") }, gone)
     end)
   end)
@@ -266,7 +305,10 @@ describe("the console's data sources", function()
     local orders = { datasource = name, path = "dw/orders" }
     assert.equal(0, run({ from = "in.csv", to = orders }).status)
     assert.equal("id\n007\n", run({ from = orders }).stdout)
-    assert.same({ { "dw/" }, { "dw/orders" } }, { managing.offered(console, name), managing.offered(console, name, "dw") })
+    assert.same(
+      { { "dw/" }, { "dw/orders" } },
+      { managing.offered(console, name), managing.offered(console, name, "dw") }
+    )
     assert_stopped(run { from = { datasource = name, path = "dw/orders", sql = "select 1" } }, 4, "refused sql")
     box:shell [[mkdir outside && mv lake/dw/orders/*.parquet outside &&
       sed -i "s|\"path\":\"|&file://$PWD/outside/|" lake/dw/orders/_delta_log/*.json]]

@@ -23,12 +23,17 @@ describe("the console's dictionaries", function()
   local function add(code, value) return { code = code, value = value, was = NULL } end
 
   local function import(bytes, query)
-    return console.editor:upload(("%s/import?revision=%d&%s"):format(path, shown().revision, query or "mode=replace"), bytes)
+    return console.editor:upload(
+      ("%s/import?revision=%d&%s"):format(path, shown().revision, query or "mode=replace"),
+      bytes
+    )
   end
 
   local function entries(query)
     local page, map = console.editor:ok("GET", path .. "/entries?" .. (query or "")), {}
-    for _, entry in ipairs(page.items) do map[entry.code] = entry.value end
+    for _, entry in ipairs(page.items) do
+      map[entry.code] = entry.value
+    end
     return map, page.total
   end
 
@@ -38,7 +43,10 @@ describe("the console's dictionaries", function()
 
   it("add, change and remove entries, all or none, with codes kept as text", function()
     assert.equal(3, change(add("007", "现金"), add("7", "微信"), add("7.0", "")).json.entries)
-    assert.equal(200, change({ code = "7", was = "微信", value = "支付宝" }, { code = "7.0", was = "", value = NULL }).status)
+    assert.equal(
+      200,
+      change({ code = "7", was = "微信", value = "支付宝" }, { code = "7.0", was = "", value = NULL }).status
+    )
     local repeated = change(add("8", "new"), add("007", "again"))
     assert.same({ "repeated_code", "007" }, { repeated.code, repeated.json.error.entry })
     assert.equal("repeated_code", change(add("9", "a"), add("9", "b")).code)
@@ -54,7 +62,10 @@ describe("the console's dictionaries", function()
     local late = change { code = "1", was = "a", value = "theirs" }
     assert.same({ "entry_changed", "mine" }, { late.code, late.json.error.value })
     assert.equal("entry_changed", change({ code = "2", was = "b", value = "theirs" }).code)
-    assert.equal("changed_meanwhile", console.editor:upload(path .. "/import?mode=replace&revision=" .. revision, "a,b\n1,2\n").code)
+    assert.equal(
+      "changed_meanwhile",
+      console.editor:upload(path .. "/import?mode=replace&revision=" .. revision, "a,b\n1,2\n").code
+    )
     assert.equal("changed_meanwhile", console.editor:patch(path, { revision = revision, description = "x" }).code)
     assert.same({ ["1"] = "mine" }, (entries()))
   end)
@@ -64,7 +75,10 @@ describe("the console's dictionaries", function()
     assert.equal(0, box:djlua({ "copy", "in.csv?footer=false", "gbk.csv?encoding=gbk" }).status)
     assert.equal(3, import(box:read "gbk.csv").json.entries)
     import("02;支付宝\n03;\n", "mode=merge&header=false")
-    assert.same({ ["01"] = "现金支付", ["02"] = "支付宝", ["03"] = "", ["合计"] = "两种支付方式" }, (entries()))
+    assert.same(
+      { ["01"] = "现金支付", ["02"] = "支付宝", ["03"] = "", ["合计"] = "两种支付方式" },
+      (entries())
+    )
     local wide = "note,name,code\nx,银联,04\n"
     assert.same({ "note", "name", "code" }, import(wide).json.error.columns)
     import(wide, "mode=replace&code_column=code&value_column=name")
@@ -90,11 +104,19 @@ describe("the console's dictionaries", function()
     assert.same({ ["1"] = "kept" }, (entries()))
   end)
 
-  local AWKWARD = { ["007"] = "=1+1", [" a "] = 'say "hi",\r\nthen go', value = "code", ["sep=;"] = " 空 ", ["${x}"] = "20240615123456789012" }
+  local AWKWARD = {
+    ["007"] = "=1+1",
+    [" a "] = 'say "hi",\r\nthen go',
+    value = "code",
+    ["sep=;"] = " 空 ",
+    ["${x}"] = "20240615123456789012",
+  }
 
   local function add_awkward()
     local changes = {}
-    for code, value in pairs(AWKWARD) do changes[#changes + 1] = add(code, value) end
+    for code, value in pairs(AWKWARD) do
+      changes[#changes + 1] = add(code, value)
+    end
     assert.equal(200, change(unpack(changes)).status)
   end
 
@@ -113,13 +135,17 @@ describe("the console's dictionaries", function()
   it("give a lookup each entry exactly", function()
     add_awkward()
     local lines = {}
-    for code in pairs(AWKWARD) do lines[#lines + 1] = require("djlua.json").encode { code = code, pay = code } end
+    for code in pairs(AWKWARD) do
+      lines[#lines + 1] = require("djlua.json").encode { code = code, pay = code }
+    end
     box:write("in.jsonl", table.concat(lines, "\n") .. '\n{"code":"7","pay":"7"}\n')
     local job, found = looking_up "in.jsonl", {}
     job.to = "out.jsonl"
     local result = managing.run(console, box, job)
     assert.equal(0, result.status, result.stderr)
-    for _, row in ipairs(sandbox.records(box:read "out.jsonl")) do found[row.code] = row.pay end
+    for _, row in ipairs(sandbox.records(box:read "out.jsonl")) do
+      found[row.code] = row.pay
+    end
     assert.same(AWKWARD, found)
   end)
 
@@ -160,7 +186,9 @@ describe("the console's dictionaries", function()
   it("hold 100,000 entries, in pages and by search", function()
     server.only_in_plain_run()
     local lines = { "code,value" }
-    for i = 1, 100000 do lines[i + 1] = ("%07d,门店 Shop%d"):format(i, i) end
+    for i = 1, 100000 do
+      lines[i + 1] = ("%07d,门店 Shop%d"):format(i, i)
+    end
     assert.equal(100000, import(table.concat(lines, "\n")).json.entries)
     assert.same({ { ["0100000"] = "门店 Shop100000" }, 100000 }, { entries "offset=99999" })
     assert.same({ { ["0009999"] = "门店 Shop9999" }, 11 }, { entries "search=shop9999&limit=1" })
@@ -179,7 +207,9 @@ describe("the console's dictionaries", function()
 
     local function hash(key)
       local map = {}
-      for _, row in ipairs(sandbox.records(box:djlua({ "copy", redis:url(key) .. "?allow_empty=true", "-?format=jsonl" }).stdout)) do
+      for _, row in
+        ipairs(sandbox.records(box:djlua({ "copy", redis:url(key) .. "?allow_empty=true", "-?format=jsonl" }).stdout))
+      do
         map[row.key] = row.value
       end
       return map
@@ -201,13 +231,18 @@ describe("the console's dictionaries", function()
       local key = await("published").hash
       assert.same({ "djlua:dictionary:" .. name, AWKWARD }, { key, hash(key) })
       local lines = { "code,value" }
-      for i = 1, 2500 do lines[i + 1] = ("%04d,v%d"):format(i, i) end
+      for i = 1, 2500 do
+        lines[i + 1] = ("%04d,v%d"):format(i, i)
+      end
       redis:call("CONFIG", "RESETSTAT")
       import(table.concat(lines, "\n"))
       await "published"
       assert.equal("2500\n", redis:call("HLEN", key))
       assert.matches("cmdstat_exec:calls=1,", redis:call("INFO", "commandstats"))
-      assert.equal("pay\nv7\n", box:clean("pay\n0007\n", ("rules.lookup('pay', { from = %q })"):format(redis:url(key))).clean)
+      assert.equal(
+        "pay\nv7\n",
+        box:clean("pay\n0007\n", ("rules.lookup('pay', { from = %q })"):format(redis:url(key))).clean
+      )
       redis:call "FLUSHALL"
       assert.equal("pending", console.editor:ok("POST", path .. "/publish").publication.state)
       await "published"
@@ -235,7 +270,10 @@ describe("the console's dictionaries", function()
       assert.same({ ["01"] = "现金" }, hash("d:" .. name))
       console.admin:ok("PUT", at, { revision = 2, settings = settings, read_only = true })
       assert.matches("read%-only", await("failed").error)
-      assert.equal("redis", console.editor:post("/api/dictionaries", { name = "other", redis = source }).json.error.field)
+      assert.equal(
+        "redis",
+        console.editor:post("/api/dictionaries", { name = "other", redis = source }).json.error.field
+      )
       assert.is_nil(console.editor:ok("PATCH", path, { revision = shown().revision, redis = NULL }).publication)
       assert.equal(204, console.admin:delete(at).status)
     end)

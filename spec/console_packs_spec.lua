@@ -16,7 +16,9 @@ describe("the console's packs", function()
     end
     if not edit then return built end
     box:write(ROCK, built)
-    local result = box:shell(("rm -rf r && unzip -q %s -d r && cd r && (cd lua/djlua/rules && %s) && zip -qr ../%s ."):format(ROCK, edit, ROCK))
+    local result = box:shell(
+      ("rm -rf r && unzip -q %s -d r && cd r && (cd lua/djlua/rules && %s) && zip -qr ../%s ."):format(ROCK, edit, ROCK)
+    )
     assert.equal(0, result.status, result.stderr)
     return box:read(ROCK)
   end
@@ -32,38 +34,51 @@ describe("the console's packs", function()
 
   it("list those that are built in, with their docs and examples", function()
     local names = {}
-    for _, pack in ipairs(console.viewer:ok("GET", "/api/packs").items) do names[pack.name] = pack.origin end
+    for _, pack in ipairs(console.viewer:ok("GET", "/api/packs").items) do
+      names[pack.name] = pack.origin
+    end
     assert.same({ "builtin", "builtin", "builtin" }, { names.core, names.checks, names.cn })
     local found = {}
-    for _, member in ipairs(console.viewer:ok("GET", "/api/packs/core").members) do found[member.name] = member end
-    assert.same({ name = "field", takes = "field", default = "required", doc = "The field that has the code." }, found.lookup.options[1])
+    for _, member in ipairs(console.viewer:ok("GET", "/api/packs/core").members) do
+      found[member.name] = member
+    end
+    assert.same(
+      { name = "field", takes = "field", default = "required", doc = "The field that has the code." },
+      found.lookup.options[1]
+    )
     assert.matches("is rejected: not in the dictionary", found.lookup.examples)
     assert.equal("check", console.viewer:ok("GET", "/api/packs/checks").members[1].kind)
     assert.equal(404, console.viewer:get("/api/packs/nothing").status)
     assert.equal("builtin_pack", console.admin:delete("/api/packs/core").code)
   end)
 
-  it("install a rock, whose rules are then in the catalog and run in steps, and remove it once no job uses it", function()
-    server.only_in_plain_run()
-    assert.is_nil(in_catalog())
-    local pack = install(rock()).json
-    assert.same({ "acme", "console", "0.1.0-1", "admin" }, { pack.name, pack.origin, pack.version, pack.installed_by })
-    assert.truthy(in_catalog())
-    assert.equal(201, install(rock [[sed -i 's/summary = "/&Newer. /' acme/store_code.lua]]).status)
-    assert.matches("^Newer", in_catalog().summary)
+  it(
+    "install a rock, whose rules are then in the catalog and run in steps, and remove it once no job uses it",
+    function()
+      server.only_in_plain_run()
+      assert.is_nil(in_catalog())
+      local pack = install(rock()).json
+      assert.same(
+        { "acme", "console", "0.1.0-1", "admin" },
+        { pack.name, pack.origin, pack.version, pack.installed_by }
+      )
+      assert.truthy(in_catalog())
+      assert.equal(201, install(rock [[sed -i 's/summary = "/&Newer. /' acme/store_code.lua]]).status)
+      assert.matches("^Newer", in_catalog().summary)
 
-    bench:write("data/stores.csv", "store\ns17\nnonsense\n")
-    local step = { name = "one", from = Jobs.file "stores.csv", to = Jobs.file "clean.csv" }
-    step.rules = { { name = "acme.store_code", field = "store" } }
-    local job = bench:create(bench.editor, { steps = { step } })
-    Jobs.publish(bench.editor, job)
-    assert.equal("ok", Jobs.run(bench.editor, job).state)
-    assert.equal("store\nS017\n", bench:read "data/clean.csv")
-    assert.same({ job.name }, console.admin:delete("/api/packs/acme").json.error.jobs)
-    bench.editor:ok("PATCH", job.url, { archived = true })
-    assert.equal(204, console.admin:delete("/api/packs/acme").status)
-    assert.is_nil(in_catalog())
-  end)
+      bench:write("data/stores.csv", "store\ns17\nnonsense\n")
+      local step = { name = "one", from = Jobs.file "stores.csv", to = Jobs.file "clean.csv" }
+      step.rules = { { name = "acme.store_code", field = "store" } }
+      local job = bench:create(bench.editor, { steps = { step } })
+      Jobs.publish(bench.editor, job)
+      assert.equal("ok", Jobs.run(bench.editor, job).state)
+      assert.equal("store\nS017\n", bench:read "data/clean.csv")
+      assert.same({ job.name }, console.admin:delete("/api/packs/acme").json.error.jobs)
+      bench.editor:ok("PATCH", job.url, { archived = true })
+      assert.equal(204, console.admin:delete("/api/packs/acme").status)
+      assert.is_nil(in_catalog())
+    end
+  )
 
   it("refuse a broken rock, and keep the version that they had", function()
     server.only_in_plain_run()
@@ -88,7 +103,9 @@ describe("the console's packs", function()
     server.only_in_plain_run()
     for _, text in ipairs { "this is not Lua", "os.exit(0)" } do
       install(rock())
-      box:shell(("echo '%s' >%s/console/packs/v1/acme/share/lua/5.1/djlua/rules/acme/init.lua"):format(text, console.home))
+      box:shell(
+        ("echo '%s' >%s/console/packs/v1/acme/share/lua/5.1/djlua/rules/acme/init.lua"):format(text, console.home)
+      )
       assert.equal(1, #console.viewer:ok("GET", "/api/packs/acme").problems)
       local catalog = console.viewer:ok("GET", "/api/catalog")
       assert.truthy(#catalog.rules > 20 and #catalog.problems == 1)

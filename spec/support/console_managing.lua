@@ -7,14 +7,18 @@ local managing = {}
 -- Defines a data source as the admin, and gives it.
 function managing.define(console, name, kind, settings, more)
   local body = { name = name, kind = kind, settings = settings }
-  for key, value in pairs(more or {}) do body[key] = value end
+  for key, value in pairs(more or {}) do
+    body[key] = value
+  end
   return console.admin:ok("POST", "/api/datasources", body)
 end
 
 -- The paths that the picker offers, with a slash after a folder.
 function managing.offered(console, name, path)
   local paths = {}
-  for i, item in ipairs(console.editor:ok("GET", ("/api/datasources/%s/entries?path=%s"):format(name, path or "")).items) do
+  for i, item in
+    ipairs(console.editor:ok("GET", ("/api/datasources/%s/entries?path=%s"):format(name, path or "")).items)
+  do
     paths[i] = item.path .. (item.is_folder and "/" or "")
   end
   return paths
@@ -34,7 +38,7 @@ local ok, problem = pcall(function()
 end)
 if not ok then
   io.stderr:write(("refused %s: %s"):format(problem.refusal.details.field, problem.message))
-  os.exit(4)
+  return
 end
 require("djlua.pack.disk").write("job.json", json.encode(job))
 ]]
@@ -44,7 +48,10 @@ require("djlua.pack.disk").write("job.json", json.encode(job))
 function managing.resolve(console, box, job, how)
   box:write("wanted.json", json.encode(job))
   box:write("resolver.lua", RESOLVER)
-  return box:shell(("DJLUA_HOME=%s $DJLUA exec resolver.lua %s"):format(sandbox.quote(console.home), how or "resolve"))
+  local command = ("DJLUA_HOME=%s $DJLUA exec resolver.lua %s"):format(sandbox.quote(console.home), how or "resolve")
+  local result = box:shell(command)
+  if result.stderr:find "^refused " then result.status = 4 end
+  return result
 end
 
 -- Resolves it and runs it, with any further arguments. Without a target, the rows are its `stdout`.

@@ -10,8 +10,8 @@ local store = require "djlua.console.store"
 local dictionaries = { register = Register.new("dictionaries", "dictionary", "dictionary") }
 
 local AS_CSV = [[
-SELECT group_concat('"' || replace(code, '"', '""') || '","' || replace(value, '"', '""') || '"' || char(10), '') AS text
-FROM (SELECT code, value FROM dictionary_entries WHERE dictionary_id = ? ORDER BY code)]]
+SELECT group_concat('"' || replace(code, '"', '""') || '","' || replace(value, '"', '""') || '"' || char(10), '')
+AS text FROM (SELECT code, value FROM dictionary_entries WHERE dictionary_id = ? ORDER BY code)]]
 
 ---@param name string
 ---@return string

@@ -1,6 +1,7 @@
 -- In an errand: a dictionary from a user's file, or into one.
 local Endpoint = require "djlua.plan.endpoint"
 local Params = require "djlua.job.params"
+local Scope = require "djlua.scope"
 local entries = require "djlua.console.dictionaries.entries"
 local fault = require "djlua.fault"
 local job = require "djlua.job"
@@ -81,7 +82,7 @@ function sheets.read(order)
     local reason = trial.message:gsub(order.path:gsub("%p", "%%%0") .. ":? ?", "")
     refuse(422, "unreadable_file", "The file cannot be read: " .. reason, { reason = reason })
   end
-  local read = entries_of(trial, order)
+  local read = Scope.within(function(scope) return entries_of(scope:hold(trial, trial.close), order) end)
   if #read.codes == 0 then refuse(422, "no_entries", "The file has no entries.") end
   return read
 end

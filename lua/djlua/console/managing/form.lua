@@ -128,7 +128,10 @@ function form.secret_names_of(row) return (json.decode(row.secret_names)) end
 
 ---@param row { settings: string, sealed: string }
 ---@return djlua.Filled
-function form.of_row(row) return { settings = form.settings_of(row), secrets = json.decode(sealing.open(row.sealed)) } end
+function form.of_row(row)
+  local opened = json.decode(sealing.open(row.sealed))
+  return { settings = form.settings_of(row), secrets = opened }
+end
 
 ---For what a driver or a server has said, which may repeat what it was sent.
 ---@param text string

@@ -24,7 +24,10 @@ local LONGEST_LINE, LONGEST_TEXT, LONGEST_LIST = 4096, 65536, 1000
 
 ---@param value any
 ---@return boolean
-local function is_line(value) return type(value) == "string" and #value <= LONGEST_LINE and not value:find "[%z\r\n]" end
+local function is_line(value)
+  if type(value) ~= "string" then return false end
+  return #value <= LONGEST_LINE and not value:find "[%z\r\n]"
+end
 
 ---@param value any
 ---@return boolean

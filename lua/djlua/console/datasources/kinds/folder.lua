@@ -83,7 +83,10 @@ return {
   write = tables.joined(files.WRITE, ROLLING),
   check = function(settings) paths.refuse_home(settings, "root") end,
   admit = paths.admit,
-  locate = function(settings, path) return { scheme = "file", place = paths.joined(settings.root, path), options = {} } end,
+  locate = function(settings, path)
+    local place = paths.joined(settings.root, path)
+    return { scheme = "file", place = place, options = {} }
+  end,
   folder = function(settings) return settings.root end,
   list = paths.list,
 }

@@ -12,7 +12,7 @@ local kinds = {}
 ---@field admit fun(settings: table, subject: string, is_target: boolean): string? Why a job may not name that.
 ---@field locate fun(settings: table, subject: string?): djlua.Address
 ---@field folder? fun(settings: table): string The folder on this machine that holds all that it gives.
----@field list fun(probe: djlua.Probe, path: string): djlua.SourceEntry[], boolean? In an errand. True if it cut them short.
+---@field list fun(probe: djlua.Probe, path: string): djlua.SourceEntry[], boolean? In an errand. True if cut short.
 
 ---@class djlua.SourceEntry
 ---@field name string

@@ -27,7 +27,7 @@ return {
     tables.merge(servers.USER, { required = true }),
     servers.PASSWORD,
     tables.merge(databases.SCHEMAS, {
-      en = { "Other databases", "A job may name their tables as database.table. Any other name with a dot is refused." },
+      en = { "Other databases", "A job may name their tables as database.table, and no others." },
       zh = {
         "其他数据库",
         "任务可用 database.table 指定这些库中的表，其余带点号的表名一律拒绝。",

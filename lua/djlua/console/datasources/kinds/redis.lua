@@ -53,9 +53,10 @@ end
 
 function redis.list(probe)
   local glob, is_whole = (probe.settings.prefix or ""):gsub("[][*?\\]", "\\%0") .. "*", ffi.new "bool[1]"
-  local entries = probe:names(
-    function(options, names, problem) return C.redis_list_hashes(options, glob, probe.MOST, names, is_whole, problem) end
-  )
+  local function scan(options, names, problem)
+    return C.redis_list_hashes(options, glob, probe.MOST, names, is_whole, problem)
+  end
+  local entries = probe:names(scan)
   return entries, not is_whole[0]
 end
 

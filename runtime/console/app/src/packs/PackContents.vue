@@ -1,7 +1,8 @@
 <script setup lang="ts">
-import { api, ok } from "@/shared/api";
+import { doc, known } from "@/canvas/words";
+import { api, ok, type Schema } from "@/shared/api";
 import ErrorNote from "@/shared/ErrorNote.vue";
-import { t } from "@/shared/i18n";
+import { language, t } from "@/shared/i18n";
 import { useLoad } from "@/shared/load";
 import LoadState from "@/shared/LoadState.vue";
 import StatusTag from "@/shared/StatusTag.vue";
@@ -9,6 +10,21 @@ import DocText from "./DocText.vue";
 
 const props = defineProps<{ name: string }>();
 const load = useLoad(() => ok(api.GET("/api/packs/{name}", { params: { path: { name: props.name } } })));
+
+type Member = Schema<"PackMember">;
+
+/** As on the canvas, which has Chinese words for what comes with djlua. */
+function nodeOf({ kind, name }: Member) {
+  const isBare = props.name === "core" || props.name === "checks";
+  return {
+    kind: kind === "check" ? "check" : "rule",
+    value: { name: isBare ? name : `${props.name}.${name}` },
+  } as const;
+}
+
+const summaryOf = (member: Member) => (language.value === "zh" && known(nodeOf(member))?.[2]) || member.summary;
+const docOf = (member: Member, option: Member["options"][number]) =>
+  (language.value === "zh" && doc(nodeOf(member), option.name, option.doc)) || option.doc;
 
 const paragraphsOf = (text: string) => text.split("\n\n").filter(Boolean);
 </script>
@@ -25,7 +41,7 @@ const paragraphsOf = (text: string) => text.split("\n\n").filter(Boolean);
       <summary>
         <strong class="mono">{{ member.name }}</strong>
         <StatusTag v-if="member.kind !== 'rule'">{{ t(`packs.kinds.${member.kind}`) }}</StatusTag>
-        <span class="muted"><DocText :text="member.summary" /></span>
+        <span class="muted"><DocText :text="summaryOf(member)" /></span>
       </summary>
       <div class="stack docs">
         <p v-for="paragraph in paragraphsOf(member.details)" :key="paragraph"><DocText :text="paragraph" /></p>
@@ -42,7 +58,7 @@ const paragraphsOf = (text: string) => text.split("\n\n").filter(Boolean);
               <td class="mono">{{ option.name }}</td>
               <td>{{ option.takes }}</td>
               <td>{{ option.default === "required" ? t("packs.required") : option.default }}</td>
-              <td><DocText :text="option.doc" /></td>
+              <td><DocText :text="docOf(member, option)" /></td>
             </tr>
           </tbody>
         </table>
