@@ -51,7 +51,10 @@ describe("an errand", function()
   it("gives a clear error for a fault, a death, a runaway and a flood", function()
     assert.equal("422 job_wrong job.lua:3: no such field", problem_of "misuse")
     assert.equal("502 errand_crashed The process was ended by SIGKILL, perhaps for want of memory.", problem_of "die")
-    assert.equal("504 errand_timeout It took more than 0.1 seconds, and was stopped.", problem_of("spin", nil, { seconds = 0.1 }))
+    assert.equal(
+      "504 errand_timeout It took more than 0.1 seconds, and was stopped.",
+      problem_of("spin", nil, { seconds = 0.1 })
+    )
     assert.matches("^413 errand_too_large", problem_of("echo", ("x"):rep(2000), { bytes = 1000 }))
     local _, raised = pcall(errand.ask, MODULE, nil, { call = "refuse" })
     assert.same({ status = 409, code = "taken", details = { field = "name" } }, raised.refusal)

@@ -16,7 +16,8 @@ describe("killing the console", function()
       disk.write(("%s/%s.csv"):format(console.folder, date(day)), "day\n" .. (date(day) .. "\n"):rep(ROWS))
       expected[day + 1] = ("%s|%d\n"):format(date(day), ROWS)
     end
-    local tree = { from = "${bizDate}.csv", to = "sqlite:out.db?table=days&mode=append", params = { bizDate = date(0) } }
+    local tree =
+      { from = "${bizDate}.csv", to = "sqlite:out.db?table=days&mode=append", params = { bizDate = date(0) } }
     local job = launches.publish(console, tree)
     admin:ok("POST", "/api/schedules", { job = job, cron = "0 2 * * *", zone = "Asia/Shanghai" })
 

@@ -53,7 +53,10 @@ describe("a launch", function()
     local outside = server.new_without_port()
     finally(function() outside:remove() end)
     launches.hold(console)
-    disk.write(console.folder .. "/job.lua", (launches.script(console, "io.open('ran', 'w') hold()").script:gsub("any", name)))
+    disk.write(
+      console.folder .. "/job.lua",
+      (launches.script(console, "io.open('ran', 'w') hold()").script:gsub("any", name))
+    )
     outside:start(("env -C %s DJLUA_HOME=%s %s job.lua"):format(console.folder, console.home, sandbox.PROGRAM))
     server.await("that run", function() return disk.read(console.folder .. "/ran") end)
     local id = launches.start(console, job)
@@ -69,7 +72,10 @@ describe("a launch", function()
     launches.await_work(console, id)
     console:stop "KILL"
     launches.let_go(console)
-    server.await("its end", function() return console:sql("SELECT state FROM launches WHERE id = ?", id)[1].state == "ok" end)
+    server.await(
+      "its end",
+      function() return console:sql("SELECT state FROM launches WHERE id = ?", id)[1].state == "ok" end
+    )
     console:restart()
     assert.equal("x", disk.read(console.folder .. "/ran"))
   end)
@@ -125,12 +131,18 @@ describe("a launch", function()
   end)
 
   it("tells of each step, and when run again does only those that are left", function()
-    local id = launches.start(console, (launches.publish(console, { script = [[
+    local id = launches.start(console, (launches.publish(
+      console,
+      {
+        script = [[
       local dj = require "djlua"
       local gate = dj.rule("gate", function() if not io.open "ran" then os.exit(9) end end)
       return dj.job { name = "any", steps = {
         dj.step { name = "first", from = "one.csv", to = "between.csv" },
-        dj.step { name = "second", after = "first", from = "between.csv", rules = { gate }, to = "blackhole:" } } }]] })))
+        dj.step { name = "second", after = "first", from = "between.csv", rules = { gate },
+          to = "blackhole:" } } }]],
+      }
+    )))
     local failed = launches.await(console, id)
     assert.same({ name = "first", state = "ok", tries = 1, read = 1 }, failed.progress.steps[1])
     assert.same({ "failed", "failed" }, { failed.state, history(failed.run).status })
@@ -150,10 +162,13 @@ describe("a launch", function()
     local job = job_of ""
     local old = launches.await(console, launches.start(console, job)).id
     console:sql("UPDATE launches SET ended_at = 0 WHERE job_id = ?", job)
-    console:sql([[
+    console:sql(
+      [[
       WITH RECURSIVE counted(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < 100)
       INSERT INTO launches (kind, job_id, params, flags, origin, by_admin, state, queued_at, ended_at)
-      SELECT 'run', ?, '{}', '{}', 'manual', 0, 'ok', 0, 0 FROM counted]], job)
+      SELECT 'run', ?, '{}', '{}', 'manual', 0, 'ok', 0, 0 FROM counted]],
+      job
+    )
     local folder = ("%s/console/launches/v1/%d"):format(console.home, old)
     assert.is_not_nil(disk.list(folder))
     console:restart()

@@ -8,7 +8,11 @@ describe("a schedule", function()
 
   -- By default daily at 02:00 in Shanghai, where it is then the day before in UTC.
   local function schedule(terms)
-    made = console.editor:ok("POST", "/api/schedules", tables.merge({ job = job, cron = "0 2 * * *", zone = "Asia/Shanghai" }, terms or {}))
+    made = console.editor:ok(
+      "POST",
+      "/api/schedules",
+      tables.merge({ job = job, cron = "0 2 * * *", zone = "Asia/Shanghai" }, terms or {})
+    )
     made.url = "/api/schedules/" .. made.id
     return made
   end
@@ -16,13 +20,17 @@ describe("a schedule", function()
   -- Returns once the schedule has seen the clock.
   local function move_to(time, next_at)
     launches.set_clock(console, time .. "+08:00")
-    server.await("the schedule", function() return console.editor:ok("GET", made.url).next_at == next_at .. "T18:00:00Z" end)
+    server.await(
+      "the schedule",
+      function() return console.editor:ok("GET", made.url).next_at == next_at .. "T18:00:00Z" end
+    )
   end
 
   local function outcomes(count)
     local lines = {}
     for i, launch in ipairs(launches.await_all(console, job, count)) do
-      lines[i] = table.concat({ launch.params.bizDate, launch.state, launch.reason, launch.slots }, " ", 1, launch.slots and 4 or 2)
+      local skipped = launch.slots and (" %s %d"):format(launch.reason, launch.slots) or ""
+      lines[i] = launch.params.bizDate .. " " .. launch.state .. skipped
     end
     return lines
   end
@@ -30,7 +38,8 @@ describe("a schedule", function()
   local function backfill(path, terms) return console.editor:post(path, tables.merge({ schedule = made.id }, terms)) end
 
   lazy_setup(function()
-    job = launches.publish(console, launches.script(console, "hold()", 'max_dirty = dj.param("bizDate", "") == "2024-05-02" and "no" or nil'))
+    local wrong_for_one_date = 'max_dirty = dj.param("bizDate", "") == "2024-05-02" and "no" or nil'
+    job = launches.publish(console, launches.script(console, "hold()", wrong_for_one_date))
   end)
 
   before_each(function() server.only_in_plain_run() end)
@@ -139,9 +148,14 @@ describe("a schedule", function()
     assert.equal("backfill_empty", backfill("/api/backfills", { from = "2024-05-01", to = "2024-05-01" }).code)
     assert.equal("backfill_empty", backfill("/api/backfills", { from = "2024-06-10", to = "2024-06-12" }).code)
     assert.equal("backfill_too_long", backfill("/api/backfills", { from = "2020-01-01", to = "2024-01-01" }).code)
-    assert.equal(2, backfill("/api/backfills", { from = "2024-05-01", to = "2024-05-03", on_failure = "continue" }).json.total)
+    assert.equal(
+      2,
+      backfill("/api/backfills", { from = "2024-05-01", to = "2024-05-03", on_failure = "continue" }).json.total
+    )
     assert.same({ "2024-05-02 failed", "2024-05-03 ok" }, { unpack(outcomes(5), 4) })
-    assert.is_true(backfill("/api/backfill-preview", { from = "2024-05-01", to = "2024-05-01", rerun = true }).json.slots[1].runs)
+    assert.is_true(
+      backfill("/api/backfill-preview", { from = "2024-05-01", to = "2024-05-01", rerun = true }).json.slots[1].runs
+    )
   end)
 
   it("leaves out of a backfill a date that was run by hand", function()
@@ -162,7 +176,8 @@ describe("a schedule", function()
 
   it("is refused where it is wrong, or would double a run", function()
     local function refusal(terms)
-      local reply = console.admin:post("/api/schedules", tables.merge({ job = job, cron = "0 2 * * *", zone = "UTC" }, terms))
+      local reply =
+        console.admin:post("/api/schedules", tables.merge({ job = job, cron = "0 2 * * *", zone = "UTC" }, terms))
       return reply.code .. " " .. tostring(reply.json.error.field)
     end
     schedule()
@@ -170,6 +185,9 @@ describe("a schedule", function()
     assert.equal("cron_invalid cron", refusal { cron = "0 25 * * *" })
     assert.equal("zone_unknown zone", refusal { zone = "Asia/Beijing" })
     assert.equal("invalid params", refusal { params = { ["system.biz.date"] = "20240101" } })
-    assert.equal("invalid dates[0].format", refusal { dates = { { name = "d", offset = 0, unit = "days", format = "qq" } } })
+    assert.equal(
+      "invalid dates[0].format",
+      refusal { dates = { { name = "d", offset = 0, unit = "days", format = "qq" } } }
+    )
   end)
 end)

@@ -7,7 +7,10 @@ local server = require "spec.support.server"
 describe("the console's streams", function()
   local console = require("spec.support.console").per_file()
 
-  local function act(job, verb, body) return console.admin:ok("POST", ("/api/streams/%d/%s"):format(job, verb), body) end
+  local function act(job, verb, body)
+    local path = ("/api/streams/%d/%s"):format(job, verb)
+    return console.admin:ok("POST", path, body)
+  end
 
   local function await(job, holds)
     return server.await("the stream", function()
@@ -17,16 +20,16 @@ describe("the console's streams", function()
   end
 
   local function collector(label)
-    return { script = ([[
+    return {
+      script = ([[
       local dj = require "djlua"
       return dj.job { name = "any", from = "in/?watch=50ms&settle=0", to = "sqlite:out.db?table=rows",
-        rules = { dj.rule("label", { adds = { "label" } }, function(row) row.label = %q end) } }]]):format(label) }
+        rules = { dj.rule("label", { adds = { "label" } }, function(row) row.label = %q end) } }]]):format(label),
+    }
   end
 
   it("keeps one process running through crashes and restarts, and takes each row once", function()
-    local function deliver(id)
-      disk.write(("%s/in/%d.csv"):format(console.folder, id), "id\n" .. id .. "\n")
-    end
+    local function deliver(id) disk.write(("%s/in/%d.csv"):format(console.folder, id), "id\n" .. id .. "\n") end
     deliver(1)
     local job = launches.publish(console, collector "old")
     local function await_rows(count, other_than)
@@ -80,7 +83,8 @@ describe("the console's streams", function()
     local topic = broker:topic(1)
     topic:send(kafka.numbered(1, 300))
     launches.hold(console)
-    local script = launches.script(console, "hold()").script:gsub("one.csv", { ["one.csv"] = topic:url "group=g&batch=1" })
+    local script =
+      launches.script(console, "hold()").script:gsub("one.csv", { ["one.csv"] = topic:url "group=g&batch=1" })
     local job = launches.publish(console, { script = script })
     local function lag(stream) return stream.launch and stream.launch.progress and stream.launch.progress.lag end
     act(job, "start", {})
@@ -126,9 +130,12 @@ describe("the console's streams", function()
       assert.not_matches(Services.TOKEN, launches.log(console, failed), 1, true)
 
       local unpublished = console.admin:ok("POST", "/api/jobs", { name = "withdrawn" }).id
-      local id = console:sql([[
+      local id = console:sql(
+        [[
         INSERT INTO launches (kind, job_id, params, flags, origin, by_admin, state, queued_at)
-        VALUES ('run', ?, '{}', '{}', 'schedule', 0, 'queued', 0) RETURNING id]], unpublished)[1].id
+        VALUES ('run', ?, '{}', '{}', 'schedule', 0, 'queued', 0) RETURNING id]],
+        unpublished
+      )[1].id
       assert.matches("has not been published", alert_of(id))
       assert.equal("not_runnable", launches.get(console, id).reason)
     end)

@@ -12,7 +12,8 @@ function errands.refuse() require "djlua.console.refuse"(409, "taken", "It is ta
 function errands.die() os.execute("kill -KILL " .. disk.read("/proc/self/stat"):match "^%d+") end
 
 function errands.spin()
-  while true do end -- luacheck: ignore 542
+  while true do
+  end -- luacheck: ignore 542
 end
 
 function errands.open_files()

@@ -10,7 +10,8 @@ local made = 0
 
 -- Gives the id of a new job, or publishes a new version of one.
 function launches.publish(console, tree, id)
-  local document, job = json.encode(tree), nil
+  local document = json.encode(tree)
+  local job
   if id then
     local base = console.admin:ok("GET", "/api/jobs/" .. id).latest_version
     job = console.admin:ok("POST", ("/api/jobs/%d/versions"):format(id), { base_version = base, document = document })
@@ -25,13 +26,15 @@ end
 -- A job whose rule is this Lua, for one row. There `hold()` waits for as long as the file `hold` is there.
 function launches.script(console, rule, more)
   disk.write(console.folder .. "/one.csv", "id\n1\n")
-  return { script = ([[
+  return {
+    script = ([[
     local dj = require "djlua"
     local function hold()
       while require("djlua.c").file_stamp "hold" ~= 0 do require("djlua.c").children_wait(nil, 0, 10) end
     end
     return dj.job { name = "any", from = "one.csv", to = "blackhole:", rule_timeout = 600,
-      rules = { dj.rule("work", function(row) %s end) }, %s }]]):format(rule, more or "") }
+      rules = { dj.rule("work", function(row) %s end) }, %s }]]):format(rule, more or ""),
+  }
 end
 
 function launches.hold(console) disk.write(console.folder .. "/hold", "") end

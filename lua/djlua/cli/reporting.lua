@@ -12,6 +12,9 @@ local terminal = require "djlua.show.terminal"
 
 local reporting = {}
 
+---@class djlua.Call
+---@field on_outcome? fun(outcome: djlua.Report) Of a real run, once the history has it.
+
 -- Checked first, since a run that has published cannot be failed afterwards.
 ---@param path string
 local function check_writable(path)
@@ -84,7 +87,6 @@ end
 ---@param perform? fun(job: djlua.Job, call: djlua.Call): djlua.Report In place of a plain run.
 ---@return djlua.Fault?
 ---@return fun() send_alerts
----@return djlua.Report
 function reporting.run(call, name, load, perform)
   local recorder, herald
   local outcome = reporting.around(call, name, function()
@@ -99,6 +101,7 @@ function reporting.run(call, name, load, perform)
     return run.job(loaded, call)
   end, function(ended)
     if recorder then recorder:finish(ended) end
+    if call.on_outcome then call.on_outcome(ended) end
   end)
   if (outcome.tasks or outcome.status ~= "failed") and not call.quiet then
     terminal.say(
@@ -109,8 +112,7 @@ function reporting.run(call, name, load, perform)
     function()
       herald = herald or alerts.herald(call, nil)
       if herald then herald:conclude(outcome) end
-    end,
-    outcome
+    end
 end
 
 return reporting

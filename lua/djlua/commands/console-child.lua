@@ -40,6 +40,8 @@ return {
     local function deliver(frame) C.child_send(descriptor, frame, #frame) end
     local function send(note) deliver(Errand.frame { note = note }) end
     local ok, result = xpcall(perform, problems.of, wire.unpack(ffi.string(received.bytes, received.length)), send)
-    deliver(ok and result or Errand.frame { problem = result })
+    deliver(ok and result or Errand.frame {
+      problem = result --[[@as any]],
+    })
   end,
 }

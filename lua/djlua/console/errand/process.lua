@@ -121,7 +121,7 @@ end
 function Errand:ending()
   local signal = self.child.signal
   if signal == 0 then return ("The process ended with status %d before it was done."):format(self.child.status) end
-  local name = SIGNALS[signal] or "signal " .. signal
+  local name = SIGNALS[signal] or ("signal %d"):format(signal)
   return ("The process was ended by %s%s."):format(name, name == "SIGKILL" and ", perhaps for want of memory" or "")
 end
 

@@ -38,7 +38,7 @@ function setting.enter(described)
 end
 
 function setting.be_expendable()
-  local score = io.open("/proc/self/oom_score_adj", "we")
+  local score = io.open("/proc/self/oom_score_adj", "w")
   if not score then return end
   score:write(OOM_SCORE)
   score:close()

@@ -7,7 +7,8 @@ local wire = {}
 
 -- Stands for a value that is no table, or is known by its identity.
 local StandIn = {}
-local codec = buffer.new { metatable = { StandIn, getmetatable(json.array {}), getmetatable(json.object {}) } }
+local MARKS = { StandIn, getmetatable(json.array {}), getmetatable(json.object {}) }
+local codec = buffer.new(0, { metatable = MARKS })
 
 ---@param value any
 ---@return any

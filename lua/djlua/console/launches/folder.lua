@@ -30,7 +30,7 @@ end
 ---@param path string
 ---@return string?
 function folder.read(path)
-  local file = io.open(path, "rbe")
+  local file = io.open(path, "rb")
   if not file then return nil end
   local text = file:read "*a"
   file:close()
@@ -41,7 +41,7 @@ end
 ---@param path string
 ---@param text string
 function folder.post(path, text)
-  local file = io.open(path .. ".new", "wbe")
+  local file = io.open(path .. ".new", "wb")
   if not file then return end
   local is_written = file:write(text)
   if file:close() and is_written then os.rename(path .. ".new", path) end

@@ -128,7 +128,8 @@ local function successor_of(launch)
     SELECT later.id FROM launches AS own JOIN launches AS later ON later.job_id = own.job_id AND later.id > own.id
     WHERE own.id = ? AND later.kind = 'run' AND later.state IN ('ok', 'queued', 'running')
       AND json_extract(later.flags, '$.step') IS json_extract(own.flags, '$.step')
-      AND iif(own.slot AND later.slot, later.slot = own.slot AND later.day = own.day AND later.schedule_id IS own.schedule_id,
+      AND iif(own.slot AND later.slot,
+        later.slot = own.slot AND later.day = own.day AND later.schedule_id IS own.schedule_id,
         later.params = own.params)]]
   return (store.db():first(sql, launch.id) or {}).id
 end

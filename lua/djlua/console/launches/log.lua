@@ -53,7 +53,7 @@ function Log:append(text)
   while text ~= "" do
     local part, room = math.floor(self.length / PART_BYTES), PART_BYTES - self.length % PART_BYTES
     if room == PART_BYTES then os.remove(path_of(self.folder, part - PARTS)) end
-    local file = io.open(path_of(self.folder, part), "abe")
+    local file = io.open(path_of(self.folder, part), "ab")
     if not file then return end
     file:write(text:sub(1, room))
     local is_written = file:flush()
@@ -96,7 +96,7 @@ local function extent_of(id)
       first, last = math.min(first or part, part), math.max(last or part, part)
     end
   end
-  local file = last and io.open(path_of(folder.of(id), last), "rbe")
+  local file = last and io.open(path_of(folder.of(id), last), "rb")
   if not file then return 0, 0 end
   local length = last * PART_BYTES + file:seek "end"
   file:close()
@@ -108,7 +108,7 @@ end
 ---@param most integer
 ---@return string
 local function bytes_at(id, from, most)
-  local file = most > 0 and io.open(path_of(folder.of(id), math.floor(from / PART_BYTES)), "rbe")
+  local file = most > 0 and io.open(path_of(folder.of(id), math.floor(from / PART_BYTES)), "rb")
   if not file then return "" end
   file:seek("set", from % PART_BYTES)
   local text = file:read(most) or ""

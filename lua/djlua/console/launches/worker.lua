@@ -1,7 +1,7 @@
 -- The process that does a launch's work. It is told all that it needs, and reads nothing of the console's database.
 --
--- A launch runs its job once, unless it has a task: a module with `prepare(input, launch)`, which the supervisor calls as
--- the launch starts, and `perform(prepared, runner)`, which is called here and gives the launch's result.
+-- A launch runs its job once, unless it has a task: a module with `prepare(input, launch)`, which the supervisor calls
+-- as the launch starts, and `perform(prepared, runner)`, which is called here and gives the launch's result.
 local C = require "djlua.c"
 local Progress = require "djlua.console.launches.progress"
 local discretion = require "djlua.history.discretion"
@@ -71,7 +71,9 @@ return function(assignment, send)
     local optional, loaded = call.optional or {}, nil
     call.words, call.given, call.params, call.optional = {}, {}, order.params, nil
     call.run_id = verdict and queue.new_run_id() or assignment.run
-    local _, send_alerts, outcome = reporting.run(call, order.name, function()
+    local outcome ---@type djlua.Report
+    function call.on_outcome(ended) outcome = ended end
+    local _, send_alerts = reporting.run(call, order.name, function()
       loaded = load_job(order, call, optional)
       progress:follow(call, call.command ~= "replay" and (loaded.steps or call.step) ~= nil)
       -- Steps that are resumed go on under the id that they had.

@@ -73,7 +73,8 @@ end
 local function standings_of(db, row, plan)
   local is_daily, known = plan:is_once_a_day(), {}
   local sql = [[
-    SELECT state, params, iif(schedule_id = ?, slot || ' ' || day, NULL) AS slot, iif(schedule_id = ?1, day, NULL) AS day
+    SELECT state, params, iif(schedule_id = ?, slot || ' ' || day, NULL) AS slot,
+      iif(schedule_id = ?1, day, NULL) AS day
     FROM launches WHERE job_id = ? AND kind = 'run' AND state <> 'skipped' AND json_extract(flags, '$.step') IS NULL
     ORDER BY state IN ('queued', 'running'), state = 'ok']]
   for _, launch in ipairs(db:all(sql, row.id, row.job_id)) do
@@ -102,10 +103,10 @@ local function survey(terms)
   if terms.from < "1970" or terms.to >= "9000" then
     refuse.invalid("from", "The dates must be in the years 1970 to 8999.")
   end
-  local slots = days <= MOST_DAYS and plan:slots_for_dates(terms.from, terms.to, MOST_RUNS)
-  if not slots or #slots > MOST_RUNS then
+  local slots = days <= MOST_DAYS and plan:slots_for_dates(terms.from, terms.to, MOST_RUNS) or {}
+  if days > MOST_DAYS or #slots > MOST_RUNS then
     local message = ("A backfill covers at most %d runs and ten years. Split it."):format(MOST_RUNS)
-    return refuse(422, "backfill_too_long", message, { field = "to" })
+    refuse(422, "backfill_too_long", message, { field = "to" })
   end
   local entries, standing_of = {}, standings_of(store.db(), row, plan)
   for i, slot in ipairs(slots) do

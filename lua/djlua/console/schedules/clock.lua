@@ -7,5 +7,5 @@ local store = require "djlua.console.store"
 return function()
   local path = os.getenv "DJLUA_SCHEDULE_CLOCK" or ""
   if path == "" then return store.now() end
-  return tonumber(disk.read(path) or "") or fault.fail "the file that DJLUA_SCHEDULE_CLOCK names must hold a number"
+  return tonumber(disk.read(path) or "") or fault.misuse(nil, "the file in DJLUA_SCHEDULE_CLOCK must hold a number")
 end

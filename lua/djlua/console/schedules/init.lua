@@ -1,7 +1,9 @@
 -- Schedules, as users make and change them. due.lua is what they then do.
 local Plan = require "djlua.console.schedules.plan"
 local clock = require "djlua.console.schedules.clock"
+local cron = require "djlua.console.schedules.cron"
 local due = require "djlua.console.schedules.due"
+local jobs = require "djlua.console.jobs"
 local json = require "djlua.std.json"
 local launches = require "djlua.console.launches"
 local params = require "djlua.console.launches.params"
@@ -18,7 +20,10 @@ local MOST_FOR_A_JOB = 20
 
 ---@param id integer
 ---@return table row
-function schedules.need(id) return store.db():first(SELECT .. "WHERE schedules.id = ?", id) or refuse.missing "schedule" end
+function schedules.need(id)
+  local row = store.db():first(SELECT .. "WHERE schedules.id = ?", id)
+  return row or refuse.missing "schedule"
+end
 
 ---@param row table
 ---@return table
@@ -28,7 +33,7 @@ local function shown(row)
     row.id
   )
   local shape = tables.merge(row, { dates = json.decode(row.dates), params = json.decode(row.params) })
-  shape.fields, shape.last = require("djlua.console.schedules.cron").parse(row.cron), last and launches.get(last.id)
+  shape.fields, shape.last = cron.parse(row.cron), last and launches.get(last.id)
   shape.next_at = row.paused == 0 and row.next_at or nil
   return shape
 end
@@ -122,8 +127,8 @@ local function columns_of(request, job, given, before)
   local is_vouched = before and before.by_admin == 1 and before.dates == dates and before.params == fixed
   local by_admin = is_vouched or request:can "admin"
   launches.check_start(job, (plan:params_of(plan:slot_at(now))), by_admin)
-  local keeps_time = before and before.cron == terms.cron and before.zone == terms.zone
-  local seen_until = keeps_time and before.seen_until or beginning_of(plan, before, now)
+  local kept = before and before.cron == terms.cron and before.zone == terms.zone and before or {}
+  local seen_until = kept.seen_until or beginning_of(plan, before, now)
   return {
     cron = terms.cron,
     zone = terms.zone,
@@ -132,7 +137,7 @@ local function columns_of(request, job, given, before)
     dates = dates,
     params = fixed,
     by_admin = by_admin,
-    since = keeps_time and before.since or seen_until,
+    since = kept.since or seen_until,
     seen_until = seen_until,
     next_at = (plan.timetable:after(seen_until)() or {}).at,
     updated_by = request.user.name,
@@ -205,7 +210,7 @@ function schedules.pause(request, id, paused)
   store.transaction(function(db)
     local row, now = schedules.need(id), clock()
     if paused == (row.paused == 1) then return end
-    if not paused then require("djlua.console.jobs").refuse_archived(require("djlua.console.jobs").need(row.job_id)) end
+    if not paused then jobs.refuse_archived(jobs.need(row.job_id)) end
     local first = not paused and Plan.of(row).timetable:after(now)() or {}
     local sql = [[
       UPDATE schedules SET paused = ?1, since = ?2, seen_until = ?2, next_at = ?3, updated_by = ?4, updated_at = ?5

@@ -40,7 +40,10 @@ local SPANS = { hours = { 1 / 24, 2 }, days = { 1, 0 }, months = { 365.25 / 12, 
 
 ---@param thrown any
 ---@return string
-local function message_of(thrown) return fault.is(thrown) and thrown.message or (tostring(thrown):gsub("^.-:%d+: ", "")) end
+local function message_of(thrown)
+  if fault.is(thrown) then return thrown.message end
+  return (tostring(thrown):gsub("^.-:%d+: ", ""))
+end
 
 ---@private
 function Plan:check_dates()

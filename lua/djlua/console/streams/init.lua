@@ -15,7 +15,9 @@ local SELECT = "SELECT streams.*, jobs.name AS job, published_version FROM strea
 ---@return string
 local function state_of(row, launch)
   local state = launch and launch.state
-  if state == "running" and launch.cancelled_by then return row.is_wanted == 1 and "restarting" or "stopping" end
+  if launch and state == "running" and launch.cancelled_by then
+    return row.is_wanted == 1 and "restarting" or "stopping"
+  end
   if state == "running" then return "running" end
   if row.is_wanted == 1 then return row.failures > 0 and state ~= "queued" and "retrying" or "starting" end
   if not launch or launch.cancelled_by then return "stopped" end
@@ -27,14 +29,17 @@ end
 local function shown(row)
   local launch = row.launch_id and launches.get(row.launch_id)
   row.launch, row.state, row.params = launch, state_of(row, launch), json.decode(row.params)
-  row.is_outdated = row.state == "running" and launch.version ~= row.published_version
+  row.is_outdated = row.state == "running" and row.launch.version ~= row.published_version
   if row.state ~= "retrying" then row.retry_at = nil end
   return row
 end
 
 ---@param job integer
 ---@return table
-function streams.get(job) return shown(store.db():first(SELECT .. "WHERE job_id = ?", job) or refuse.missing "stream") end
+function streams.get(job)
+  local row = store.db():first(SELECT .. "WHERE job_id = ?", job)
+  return shown(row or refuse.missing "stream")
+end
 
 ---@param filter { job: integer?, limit: integer, offset: integer }
 ---@return { items: table[], total: integer }

@@ -133,7 +133,10 @@ end
 ---@param launch table
 function Dispatcher:start(launch)
   local ok, order = xpcall(self.order_of, problems.of, self, launch)
-  if not ok then return self:note_setback(launch.id, order, order.status < 500 and order.code ~= "job_failed") end
+  if not ok then
+    local problem = order --[[@as djlua.ErrandProblem]]
+    return self:note_setback(launch.id, problem, problem.status < 500 and problem.code ~= "job_failed")
+  end
   local options = { name = "keeper-" .. launch.id, seconds = math.huge, is_trusted = true }
   self.keepers[launch.id] = Errand.start("djlua.console.launches.keeper", order, options)
 end
@@ -141,10 +144,8 @@ end
 ---@private
 ---@param db djlua.Sqlite
 function Dispatcher:start_next(db)
-  local room, line, under_way
-  db:snapshot(function()
-    room, line = self.workplace.max_runs - queue.running_count(db), queue.next_in_line(db)
-  end)
+  local line = queue.next_in_line(db)
+  local room, under_way = self.workplace.max_runs - queue.running_count(db), nil
   self.has_queued = db:first "SELECT 1 FROM launches WHERE state = 'queued' LIMIT 1" ~= nil
   for _, launch in ipairs(line) do
     if self.keepers[launch.id] and launch.kind ~= "stream" then room = room - 1 end
