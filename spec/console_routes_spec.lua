@@ -28,6 +28,10 @@ local LEAST_ROLES = {
     GET /api/datasources/{name}
     GET /api/dictionaries
     GET /api/dictionaries/{name}
+    GET /api/dirty
+    GET /api/dirty/counts
+    GET /api/dirty/replays/{id}
+    GET /api/dirty/rows/{id}
     GET /api/history/jobs
     GET /api/jobs
     GET /api/jobs/{id}
@@ -69,6 +73,10 @@ local LEAST_ROLES = {
     GET /api/dictionaries/{name}/entries  PATCH /api/dictionaries/{name}/entries
     POST /api/dictionaries/{name}/import
     POST /api/dictionaries/{name}/publish
+    GET /api/dirty/download
+    POST /api/dirty/preview
+    POST /api/dirty/replays
+    POST /api/dirty/reread
     POST /api/jobs
     DELETE /api/jobs/{id}  PATCH /api/jobs/{id}
     POST /api/jobs/{id}/copy
