@@ -106,27 +106,35 @@ end
 ---Raises where `put_if_absent` cannot be trusted, which that does too. For a writer, before it reads any row.
 function Storage:check_commits() fault.call(nil, C.storage_check_commits, self.handle) end
 
+---@param storage djlua.Storage
+---@param prefix string
+---@param after string?
+---@param is_shallow boolean
+---@return { files: djlua.StoredFile[], folders: string[] }
+local function listing_of(storage, prefix, after, is_shallow)
+  return Scope.within(function(scope)
+    local files, folders, listing = {}, {}, scope:hold(ffi.new "Listing" --[[@as any]], C.listing_free)
+    fault.call(nil, C.storage_list, storage.handle, checked(prefix), after, is_shallow, listing)
+    for i = 0, tonumber(listing.count) - 1 do
+      files[i + 1] = stored_file(ffi.string(listing.files[i].path), listing.files[i])
+    end
+    for i = 0, listing.folders.count - 1 do
+      folders[i + 1] = ffi.string(listing.folders.items[i].key):sub(1, -2)
+    end
+    return { files = files, folders = folders }
+  end)
+end
+
 ---The files at any depth whose paths start with `prefix`, hidden ones too, sorted by their bytes.
 ---@param prefix string It may end within a name.
 ---@param after? string Only paths that sort after this one.
 ---@param is_shallow? boolean Only those with no slash after the prefix.
 ---@return djlua.StoredFile[]
----@return string[] folders That a shallow listing passed over, each ending in a slash.
-function Storage:list(prefix, after, is_shallow)
-  local folders = {}
-  local found = Scope.within(function(scope)
-    local files, listing = {}, scope:hold(ffi.new "Listing" --[[@as any]], C.listing_free)
-    fault.call(nil, C.storage_list, self.handle, checked(prefix), after, is_shallow == true, listing)
-    for i = 0, tonumber(listing.count) - 1 do
-      files[i + 1] = stored_file(ffi.string(listing.files[i].path), listing.files[i])
-    end
-    for i = 1, listing.folders.count do
-      folders[i] = ffi.string(listing.folders.items[i - 1].key)
-    end
-    return files
-  end)
-  return found, folders
-end
+function Storage:list(prefix, after, is_shallow) return listing_of(self, prefix, after, is_shallow == true).files end
+
+---What is directly in the root.
+---@return { files: djlua.StoredFile[], folders: string[] }
+function Storage:contents() return listing_of(self, "", nil, true) end
 
 ---A file that is absent is no failure.
 ---@param path string

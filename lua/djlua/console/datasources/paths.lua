@@ -97,11 +97,11 @@ function paths.list(probe, path)
   end
   Scope.within(function(scope)
     local storage = scope:hold(Storage.open(folder.place, folder:connector_options()), Storage.close)
-    local files, folders = storage:list("", nil, true)
-    for _, name in ipairs(folders) do
-      add(name:sub(1, -2))
+    local contents = storage:contents()
+    for _, name in ipairs(contents.folders) do
+      add(name)
     end
-    for _, file in ipairs(files) do
+    for _, file in ipairs(contents.files) do
       add(file.path, file.size)
     end
   end)
