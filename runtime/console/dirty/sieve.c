@@ -86,7 +86,8 @@ static Status count_kind(DirtySieve *self, const DirtyKind *kind, uint32_t count
 
 Status dirty_sieve_count(DirtySieve *self, const Cell *kinds, const Cell *contents, Error *error) {
     uint32_t kind_count = count_kinds(kinds), found[DIRTY_BLOCK_RECORDS];
-    if (self->sought.length) {
+    bool has_text = self->sought.length > 0;
+    if (has_text) {
         TRY(pick_by_text(self, kind_count, contents, error));
         memset(found, 0, kind_count * sizeof *found);
         for (uint32_t i = 0; i < self->picked_count; i++)
@@ -94,7 +95,7 @@ Status dirty_sieve_count(DirtySieve *self, const Cell *kinds, const Cell *conten
     }
     for (uint32_t i = 0; i < kind_count; i++) {
         DirtyKind kind = kind_at(kinds, i);
-        uint32_t count = self->sought.length ? found[i] : kind.count;
+        uint32_t count = has_text ? found[i] : kind.count;
         if (count) TRY(count_kind(self, &kind, count, error));
     }
     return OK;
