@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from console_store import DICTIONARY_ENTRIES, SAMPLE_ROWS, VERSIONS, ZONE, Stored, document
 
-PAGE = 25
+PAGE, OVERVIEW_DAYS = 25, 7
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,8 @@ def report(stored: Stored, days: int, **wanted: str) -> Ask:
 def watching(stored: Stored, job: Ask) -> list[Page]:
     names, oldest, latest = total("/api/history/jobs?limit=500", len(stored.jobs)), stored.runs[0], stored.runs[-1]
     overview = Ask(url("/api/overview", zone=ZONE), lambda answer: (
-        sum(day["troubled_runs"] for day in answer["days"]) == troubled(stored, len(answer["days"])),
-        [request["id"] for request in answer["approvals"]]), (True, [stored.approval]))
+        sum(day["troubled_runs"] for day in answer["days"]), [request["id"] for request in answer["approvals"]]),
+        (troubled(stored, OVERVIEW_DAYS), [stored.approval]))
     fields = Ask(f"/api/jobs/{stored.busiest_id}/lineage", lambda answer: len(answer["outputs"][0]["fields"]), 12)
     last_dirty = sum(row.run == latest["run"] for row in stored.dirty)
     return [

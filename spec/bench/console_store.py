@@ -125,7 +125,7 @@ def add_runs(site: Site, stored: Stored, count: int) -> None:
     turns = [name for other in others for name in (first, other)] or [first]
     script = site.folder / "fill.lua"
     script.write_text(FILL)
-    options = json.dumps({"runs": count, "jobs": turns})
+    options = json.dumps({"runs": count, "jobs": turns, "days": 89})  # so that none expires meanwhile
     stored.runs = json.loads(site.command("exec", script, site.home / "history.db", options, cwd=ROOT))
     rows = [{**run, "job": stored.jobs[run["job"]], "version": VERSIONS} for run in stored.runs]
     with closing(sqlite3.connect(site.home / "console/console.db")) as db, db:

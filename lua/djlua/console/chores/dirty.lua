@@ -26,7 +26,7 @@ local function is_behind()
     index.read,
     function(db) return db:first("SELECT fingerprint FROM state").fingerprint end
   )
-  return not ok or fingerprint ~= places.fingerprint(places.own())
+  return not ok or not places.still_have(fingerprint)
 end
 
 local function collect()

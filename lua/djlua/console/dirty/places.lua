@@ -80,4 +80,15 @@ function places.glance()
   return table.concat(stamps, " ") .. tostring(index.exists()) .. published_jobs()
 end
 
+local confirmed
+
+---@param fingerprint string?
+---@return boolean # Whether the places still have it.
+function places.still_have(fingerprint)
+  local seen = ("%s %s"):format(fingerprint, places.glance())
+  if seen ~= confirmed and fingerprint ~= places.fingerprint(places.own()) then return false end
+  confirmed = seen
+  return true
+end
+
 return places

@@ -67,7 +67,7 @@ function status.of(db, job, is_masked)
   for _, problem in ipairs(is_masked and found.problems or {}) do
     problem.place, problem.message = masking.text(problem.place), nil
   end
-  local is_current = state.fingerprint == places.fingerprint(places.own())
+  local is_current = places.still_have(state.fingerprint)
   found.error = not is_current and disk.read(failure_path()) or nil
   found.state = is_current and "current" or found.error and "failed" or "indexing"
   return found
