@@ -66,7 +66,8 @@ def report(stored: Stored, days: int, **wanted: str) -> Ask:
 
 
 def watching(stored: Stored, job: Ask) -> list[Page]:
-    names, oldest, latest = total("/api/history/jobs?limit=500", len(stored.jobs)), stored.runs[0], stored.runs[-1]
+    names = total("/api/history/jobs?limit=500", len(stored.jobs))
+    oldest, latest = stored.launches[0], stored.runs[-1]
     overview = Ask(url("/api/overview", zone=ZONE), lambda answer: (
         sum(day["troubled_runs"] for day in answer["days"]), [request["id"] for request in answer["approvals"]]),
         (troubled(stored, OVERVIEW_DAYS), [stored.approval]))
@@ -78,7 +79,7 @@ def watching(stored: Stored, job: Ask) -> list[Page]:
         Page("Runs: the last page", [runs(stored, True), names]),
         Page("Runs: failed", [runs(stored, status="failed"), names]),
         Page("Runs: none has the status", [runs(stored, status="killed"), names]),
-        Page("A run: the oldest", [having(f"/api/runs/{oldest['run']}", "status", oldest["status"]),
+        Page("A run: an old one", [having(f"/api/runs/{oldest['run']}", "status", oldest["status"]),
                                    total(url("/api/launches", run=oldest["run"], limit=1), 1)]),
         Page("A run: the latest", [having(f"/api/runs/{latest['run']}", "dirty", last_dirty)]),
         Page("Report: 30 days", [report(stored, 30), names]),
@@ -116,7 +117,7 @@ def running(stored: Stored, job: Ask) -> list[Page]:
     launch, number = f"/api/launches/{stored.launched['id']}", stored.busiest_id
     around = [total("/api/launches?state=active", 0), total("/api/backfills", 1),
               Ask("/api/queue", lambda answer: answer["max_runs"] > 0, True)]
-    own = 1 + sum(run["job"] == stored.busiest and "started" in run for run in stored.runs)
+    count, own = len(stored.launches), sum(run["job"] == stored.busiest for run in stored.launches)
     log = Ask(f"{launch}/log", lambda answer: any(stored.busiest in line["text"] for line in answer["lines"]), True)
 
     def ended(**query: object) -> str:
@@ -125,11 +126,11 @@ def running(stored: Stored, job: Ask) -> list[Page]:
     return [
         Page("Schedules", [total("/api/schedules", len(stored.jobs))]),
         Page("Streams", [total("/api/streams", 0)]),
-        Page("Activity", [total(ended(state="ended"), stored.launches), *around]),
+        Page("Activity", [total(ended(state="ended"), count), *around]),
         Page("Activity: the last page", [
-            total(ended(state="ended", offset=max(stored.launches - PAGE, 0)), stored.launches), *around]),
+            total(ended(state="ended", offset=max(count - PAGE, 0)), count), *around]),
         Page("Activity: failed", [
-            total(ended(state="failed"), sum(run["status"] == "failed" for run in stored.runs)), *around]),
+            total(ended(state="failed"), sum(run["status"] == "failed" for run in stored.launches)), *around]),
         Page("A launch", [having(launch, "state", "ok"), log]),
         Page("A backfill", [having(f"/api/backfills/{stored.backfill}", "total", 1),
                             total(ended(backfill=stored.backfill), 1)]),

@@ -12,6 +12,7 @@ from console_server import Client, Site, until
 
 ROOT = Path(__file__).resolve().parents[2]
 VERSIONS, DIRTY_RUNS, DICTIONARY_ENTRIES, SAMPLE_ROWS = 5, 200, 2000, 100
+LAUNCHES_OF_A_JOB = 5000  # that the console keeps
 ZONE = "Asia/Shanghai"
 HEADER = "id,order_no,store_code,biz_date,sale_time,mobile,amount,channel,sku,product,qty,note"
 PRODUCTS = ["有机纯牛奶 250ml*12", "无糖乌龙茶 500ml", "Crème brûlée 2 pack", "东北大米 5kg", "USB-C cable 1m", "鲜鸡蛋 30枚"]
@@ -43,7 +44,7 @@ class Stored:
     approval: int = 0
     backfill: int = 0
     launched: dict[str, Any] = field(default_factory=dict)  # one that the console really ran
-    launches: int = 0
+    launches: list[dict[str, Any]] = field(default_factory=list)  # those of the runs that have one
     dirty: list[DirtyRow] = field(default_factory=list)
 
     @property
@@ -127,14 +128,16 @@ def add_runs(site: Site, stored: Stored, count: int) -> None:
     script.write_text(FILL)
     options = json.dumps({"runs": count, "jobs": turns, "days": 89})  # so that none expires meanwhile
     stored.runs = json.loads(site.command("exec", script, site.home / "history.db", options, cwd=ROOT))
-    rows = [{**run, "job": stored.jobs[run["job"]], "version": VERSIONS} for run in stored.runs]
+    kept = {run["run"] for job in stored.jobs
+            for run in [run for run in stored.runs if run["job"] == job][1 - LAUNCHES_OF_A_JOB:]}
+    stored.launches = [run for run in stored.runs if run["run"] in kept]
+    rows = [{**run, "job": stored.jobs[run["job"]], "version": VERSIONS} for run in stored.launches]
     with closing(sqlite3.connect(site.home / "console/console.db")) as db, db:
         db.executemany(
             """INSERT INTO launches (kind, job_id, params, flags, origin, by_admin, schedule_id, slot, state, version,
                  run, queued_at, started_at, ended_at)
                SELECT 'run', job_id, '{}', '{}', 'schedule', 1, id, :started, :status, :version,
                  :run, :started, :started, :started + 1 FROM schedules WHERE job_id = :job""", rows)
-    stored.launches = count
 
 
 def add_dirty_rows(site: Site, stored: Stored, count: int) -> None:
@@ -159,4 +162,4 @@ def add_backfill(admin: Client, stored: Stored) -> None:
     until("the backfill", lambda: admin.call("GET", "/api/launches?state=active")["total"] == 0)
     stored.launched, = admin.call("GET", f"/api/launches?backfill={stored.backfill}")["items"]
     stored.runs.append({"run": stored.launched["run"], "job": stored.busiest, "status": "ok"})
-    stored.launches += 1
+    stored.launches.append(stored.runs[-1])

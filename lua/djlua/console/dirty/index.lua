@@ -84,7 +84,7 @@ function index.open_to_write(scope)
   if is_condemned() then index.remove() end
   local db = scope:hold(Sqlite.open(path(), { writes = true, wait = WAIT }), Sqlite.close)
   if db:version(SCHEMA) == 0 then
-    db:script "PRAGMA page_size = 32768; PRAGMA auto_vacuum = INCREMENTAL"
+    db:script "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL"
     db:change(SCHEMA, function() end)
   end
   db:script "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST; PRAGMA cache_size = -16000"

@@ -27,11 +27,19 @@ Sieve.__index = Sieve
 
 local DAY, NO_LABEL, MOST_CHOICES = 86400, 0, 100
 
+local problem = ffi.new "Error" --[[@as any]]
+
+---As fault.call, which would make an Error for each of many thousand blocks.
+---@param status any
+local function check(status)
+  if status ~= C.OK then fault.fail("%s", ffi.string(problem.message)) end
+end
+
 ---@param name string?
 ---@return any
 function Sieve.zone_of(name)
   local zone = ffi.new "const Zone *[1]"
-  if C.zone_find(name or "UTC", zone, ffi.new "Error") ~= C.OK then
+  if C.zone_find(name or "UTC", zone, problem) ~= C.OK then
     refuse.invalid("zone", "must be a time zone, such as Asia/Shanghai")
   end
   return zone[0]
@@ -90,7 +98,7 @@ function Sieve:blocks(from)
     for cells in next_block do
       if C.dirty_sieve_concerns(handle, cells + 2, 0) then
         local id = tonumber(cells[0].integer) --[[@as integer]]
-        fault.call(nil, C.dirty_sieve_pick, handle, cells + 2, self:contents(id))
+        check(C.dirty_sieve_pick(handle, cells + 2, self:contents(id), problem))
         if handle.picked_count > 0 then return id, tonumber(cells[1].integer) end
       end
     end
@@ -107,7 +115,7 @@ function Sieve:tally()
   for cells in self.db:each "SELECT id, kinds FROM blocks" do
     if C.dirty_sieve_concerns(handle, cells + 1, 1) then
       local contents = has_text and self:contents(tonumber(cells[0].integer) --[[@as integer]]) or nil
-      fault.call(nil, C.dirty_sieve_count, handle, cells + 1, contents)
+      check(C.dirty_sieve_count(handle, cells + 1, contents, problem))
     end
   end
 end
