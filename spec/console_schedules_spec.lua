@@ -42,8 +42,6 @@ describe("a schedule", function()
     job = launches.publish(console, launches.script(console, "hold()", wrong_for_one_date))
   end)
 
-  before_each(function() server.only_in_plain_run() end)
-
   after_each(function()
     launches.let_go(console)
     if made then console.editor:ok("DELETE", made.url) end
@@ -54,6 +52,7 @@ describe("a schedule", function()
   end)
 
   it("runs its slot for the day before in its zone", function()
+    server.only_in_plain_run()
     assert.equal("2024-06-10T18:00:00Z", schedule({ missed = "skip" }).next_at)
     move_to("2024-06-11T02:01", "2024-06-11")
     local launch = launches.await_all(console, job, 1)[1]
@@ -72,6 +71,7 @@ describe("a schedule", function()
     skip = { "2024-06-10 skipped missed 3" },
   } do
     it("deals with missed slots by the policy " .. missed, function()
+      server.only_in_plain_run()
       schedule { missed = missed }
       move_to("2024-06-13T09:00", "2024-06-13")
       assert.same(expected, outcomes(#expected))
@@ -79,6 +79,7 @@ describe("a schedule", function()
   end
 
   it("catches up a hundred slots at most, and lets no more wait", function()
+    server.only_in_plain_run()
     launches.hold(console)
     schedule()
     move_to("2025-06-10T09:00", "2025-06-10")
@@ -93,6 +94,7 @@ describe("a schedule", function()
   end)
 
   it("skips a slot that finds the job busy, if it says so", function()
+    server.only_in_plain_run()
     launches.hold(console)
     schedule { overlap = "skip" }
     launches.start(console, job, { bizDate = "2024-01-01" })
@@ -102,6 +104,7 @@ describe("a schedule", function()
   end)
 
   it("repeats no slot when the clock goes back, and is not silenced by one that was far ahead", function()
+    server.only_in_plain_run()
     schedule { missed = "skip" }
     move_to("2024-06-11T02:00", "2024-06-11")
     move_to("2001-01-01T00:00", "2024-06-10")
@@ -113,6 +116,7 @@ describe("a schedule", function()
   end)
 
   it("neither repeats nor loses a day when its hour is moved", function()
+    server.only_in_plain_run()
     local function change(cron) return console.editor:ok("PUT", made.url, { cron = cron, zone = "Asia/Shanghai" }) end
     schedule()
     move_to("2024-06-11T02:30", "2024-06-11")
@@ -125,6 +129,7 @@ describe("a schedule", function()
   end)
 
   it("is paused when its job is archived", function()
+    server.only_in_plain_run()
     schedule()
     console.admin:ok("PATCH", "/api/jobs/" .. job, { archived = true })
     assert.is_true(console.editor:ok("GET", made.url).paused)
@@ -133,6 +138,7 @@ describe("a schedule", function()
   end)
 
   it("neither runs nor misses the slots of a pause", function()
+    server.only_in_plain_run()
     assert.is_nil(console.editor:ok("POST", schedule().url .. "/pause").next_at)
     launches.set_clock(console, "2024-06-20T12:00+08:00")
     console.editor:ok("POST", made.url .. "/resume")
@@ -141,6 +147,7 @@ describe("a schedule", function()
   end)
 
   it("backfills business dates in order, stops at a failure, and leaves alone what has run", function()
+    server.only_in_plain_run()
     schedule()
     local first = backfill("/api/backfills", { from = "2024-05-01", to = "2024-05-03" }).json
     assert.same({ "2024-05-01 ok", "2024-05-02 failed", "2024-05-03 cancelled" }, outcomes(3))
@@ -159,6 +166,7 @@ describe("a schedule", function()
   end)
 
   it("leaves out of a backfill a date that was run by hand", function()
+    server.only_in_plain_run()
     schedule()
     launches.await(console, launches.start(console, job, { bizDate = "2024-03-01" }))
     local slots = backfill("/api/backfill-preview", { from = "2024-03-01", to = "2024-03-02" }).json.slots
@@ -166,6 +174,7 @@ describe("a schedule", function()
   end)
 
   it("cancels a backfill as a whole", function()
+    server.only_in_plain_run()
     launches.hold(console)
     schedule()
     local id = backfill("/api/backfills", { from = "2024-04-01", to = "2024-04-02" }).json.id
@@ -175,6 +184,7 @@ describe("a schedule", function()
   end)
 
   it("is refused where it is wrong, or would double a run", function()
+    server.only_in_plain_run()
     local function refusal(terms)
       local reply =
         console.admin:post("/api/schedules", tables.merge({ job = job, cron = "0 2 * * *", zone = "UTC" }, terms))

@@ -60,9 +60,13 @@ describe("the console's streams", function()
     assert.equal(1, await_rows(1, second.launch.id).restarts)
     assert.matches('\ndjlua_stream_up{job_name="job%d+"} 1\n', console.admin:get("/metrics").text)
 
+    local third = await(job, "running").launch.id
+    server.run("kill -TERM " .. launches.pid(console, third)) -- as when the machine shuts down
+    assert.equal(1, await_rows(0, third).restarts)
+
     act(job, "stop")
     await(job, "stopped")
-    assert.equal(3, #launches.await_all(console, job, 3))
+    assert.equal(4, #launches.await_all(console, job, 4))
     local rows = server.run(("sqlite3 %s/out.db 'SELECT id, label FROM rows ORDER BY id'"):format(console.folder))
     assert.equal("1|old\n2|old\n3|new\n", rows)
   end)

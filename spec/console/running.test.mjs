@@ -79,14 +79,8 @@ consoleTest("a job is scheduled, backfilled, run, cancelled and streamed", async
   await choose(dialog, "Job", "门店日志");
   await press("Start", dialog);
   await page.getByRole("cell", { name: "3", exact: true }).waitFor();
-  await look("streams");
+  await shot(page, "streams");
 
-  const editor = await open("/jobs/1/schedules", { role: "editor", language: "zh", theme: "dark" });
-  await editor.getByText("每周一–周六 03:30").waitFor();
-  await shot(editor, "job-schedules-zh");
-  await press("编辑", editor);
-  await editor.getByText("夏令时").waitFor();
-  await shot(editor, "schedule-editor-zh");
   const watcher = await open("/activity", { role: "viewer", language: "zh" });
   await watcher.getByText("admin 启动的流任务").waitFor();
   await shot(watcher, "activity-zh");

@@ -28,10 +28,10 @@ end
 ---@param row table
 ---@return table
 local function shown(row)
-  local last = store.db():first(
-    "SELECT id FROM launches WHERE schedule_id = ? AND slot IS NOT NULL ORDER BY slot DESC, id DESC LIMIT 1",
-    row.id
-  )
+  local sql = [[
+    SELECT id FROM launches WHERE schedule_id = ? AND slot AND backfill_id IS NULL
+    ORDER BY slot DESC, id DESC LIMIT 1]]
+  local last = store.db():first(sql, row.id)
   local shape = tables.merge(row, { dates = json.decode(row.dates), params = json.decode(row.params) })
   shape.fields, shape.last = cron.parse(row.cron), last and launches.get(last.id)
   shape.next_at = row.paused == 0 and row.next_at or nil
