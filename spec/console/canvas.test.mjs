@@ -137,4 +137,10 @@ consoleTest("a job is built, tried, approved and rolled back", async ({ api, ope
   await admin.keyboard.press("Tab");
   assert.equal(await admin.locator(".cm-focused").count(), 0);
   await look(admin, "job-lua");
+  await save(admin, 6);
+
+  await page.reload();
+  await node(page, "Lua rule").press("Delete");
+  await page.getByRole("alert").getByText("Only an admin may take out").waitFor();
+  assert.equal(await box(page, "Lua code").getAttribute("aria-readonly"), "true");
 });

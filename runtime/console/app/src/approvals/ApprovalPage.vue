@@ -10,7 +10,7 @@ import { useLoad } from "@/shared/load";
 import LoadState from "@/shared/LoadState.vue";
 import PageFrame from "@/shared/PageFrame.vue";
 import { can, user } from "@/shared/session";
-import ApprovalEffect from "./ApprovalEffect.vue";
+import VersionEffect, { type Terms } from "@/trial/VersionEffect.vue";
 import ApprovalState from "./ApprovalState.vue";
 
 const props = defineProps<{ id: number }>();
@@ -19,6 +19,8 @@ const load = useLoad(() => ok(api.GET("/api/approvals/{id}", { params })));
 const request = load.data;
 const reply = ref("");
 const isPending = computed(() => request.value?.state === "pending");
+
+const tryIt = (body: Terms) => ok(api.POST("/api/approvals/{id}/effect", { params, body }));
 
 const deciding = useAction(
   async (verb: "approve" | "decline" | "withdraw") => {
@@ -77,7 +79,14 @@ const deciding = useAction(
         </h2>
         <VersionChanges :job="data.job_id" :from="data.base_version" :to="data.version" />
       </section>
-      <ApprovalEffect v-if="isPending && can('editor')" :request="data" />
+      <VersionEffect
+        v-if="isPending && can('editor')"
+        class="card"
+        :job="data.job_id"
+        :version="data.version"
+        :ask="tryIt"
+        ><h2>{{ t("jobs.publish.inRows") }}</h2></VersionEffect
+      >
       <ErrorNote :error="deciding.error.value" />
       <section v-if="isPending && can('admin')" class="card decision">
         <el-input

@@ -5,6 +5,7 @@ import { formatNumber, formatPercent } from "@/shared/format";
 import { t } from "@/shared/i18n";
 import { joinFigures } from "@/trial/joins";
 import { chainAfter, findNode, headOf, isSide, previous, type Graph, type Node } from "./model/graph";
+import { asObject, asText } from "./model/json";
 import { nodeAt, type Written } from "./model/write";
 import { missingFrom } from "./resources";
 import type { Field, Trial, Validation } from "./types";
@@ -66,7 +67,11 @@ export function useFindings(graph: Readonly<Ref<Graph>>, written: Readonly<Ref<W
     const missing = missingFrom(node).map((key) => words.label(node, key));
     if (missing.length > 0)
       return [{ level: "warning", text: t("canvas.notes.needs", { what: missing.join(t("canvas.comma")) }) }];
-    const notes: Note[] = problems.value.filter((problem) => problem.node === node.id);
+    // A message starts with the name of its rule, which the node already shows.
+    const own = `${asText(asObject(node.value).name)}: `;
+    const notes: Note[] = problems.value
+      .filter((problem) => problem.node === node.id)
+      .map(({ level, text }) => ({ level, text: text.startsWith(own) ? text.slice(own.length) : text }));
     const needsSide = node.takesSide && !previous(graph.value, node.id, "with") && node.kind === "rule";
     return needsSide ? [{ level: "warning", brief: t("canvas.notes.sideBrief"), text: t("canvas.notes.side") }] : notes;
   }

@@ -84,7 +84,8 @@ onScopeDispose(() => removeEventListener("keydown", onKey));
   <PublishDialog
     v-if="isPublishing"
     :version="base"
-    :terms="{ ...bench.terms.value, step: bench.step.value }"
+    :tried-on="{ step: bench.step.value, sample: bench.sample.value }"
+    :values="bench.terms.value.params"
     :checked-on="bench.checkedOn.value"
     @closed="isPublishing = false"
   />

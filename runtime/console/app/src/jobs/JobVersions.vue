@@ -3,7 +3,7 @@ import { computed, ref, watch } from "vue";
 import { api, download, ok } from "@/shared/api";
 import { useAction } from "@/shared/feedback";
 import { t } from "@/shared/i18n";
-import { useLoad, usePages } from "@/shared/load";
+import { usePages } from "@/shared/load";
 import PagedTable from "@/shared/PagedTable.vue";
 import { can } from "@/shared/session";
 import StatusTag from "@/shared/StatusTag.vue";
@@ -24,9 +24,6 @@ watch(standing, () => {
   [chosen.value, against.value] = [undefined, undefined];
   void list.reload();
 });
-const samples = useLoad(async () =>
-  can("editor") ? (await ok(api.GET("/api/jobs/{id}/samples", { params: { path } }))).items : [],
-);
 
 const chosen = ref<number>();
 const shown = computed(() => chosen.value ?? job.value.latest_version);
@@ -108,13 +105,7 @@ const exporting = useAction((format: string) =>
       </div>
       <VersionChanges :job="job.id" :from="from || null" :to="shown" />
     </section>
-    <PublishDialog
-      v-if="rollingBack"
-      is-rollback
-      :version="rollingBack"
-      :terms="{ sample: samples.data.value?.find((each) => each.step === null)?.id }"
-      @closed="rollingBack = undefined"
-    />
+    <PublishDialog v-if="rollingBack" is-rollback :version="rollingBack" @closed="rollingBack = undefined" />
   </div>
 </template>
 

@@ -3,24 +3,24 @@ import { computed, ref } from "vue";
 import { problemText, type Note } from "@/canvas/findings";
 import NoteList from "@/canvas/inspector/NoteList.vue";
 import { asList, asObject, parse } from "@/canvas/model/json";
-import { api, errorText, ok } from "@/shared/api";
+import { api, ok } from "@/shared/api";
 import ErrorNote from "@/shared/ErrorNote.vue";
 import { notify, useAction } from "@/shared/feedback";
 import { t } from "@/shared/i18n";
 import { useLoad } from "@/shared/load";
 import { can } from "@/shared/session";
-import RowEffect from "@/trial/RowEffect.vue";
+import VersionEffect, { type Terms } from "@/trial/VersionEffect.vue";
 import { useCurrentJob } from "./current";
 import VersionChanges from "./VersionChanges.vue";
 
-interface Terms {
-  sample?: number;
-  params?: Record<string, string>;
-  step?: string;
-}
-
-/** `terms` are those of the trial, and `checkedOn` those of the validation. */
-const props = defineProps<{ version: number; isRollback?: boolean; terms?: Terms; checkedOn?: Omit<Terms, "step"> }>();
+/** The last three are as the design's own trial and validation have them. */
+const props = defineProps<{
+  version: number;
+  isRollback?: boolean;
+  triedOn?: Terms;
+  values?: Record<string, string>;
+  checkedOn?: { sample?: number; params: Record<string, string> };
+}>();
 const emit = defineEmits<{ closed: [] }>();
 const { job, reload } = useCurrentJob();
 const params = { path: { id: job.value.id } };
@@ -32,15 +32,12 @@ const verb = props.isRollback ? "rollback" : "publish";
 const stored = ok(
   api.GET("/api/jobs/{id}/versions/{version}", { params: { path: { ...params.path, version: props.version } } }),
 );
-const [terms, checkedOn] = [props.terms, props.checkedOn];
+const { values, checkedOn } = props;
 const validation = useLoad(async () =>
   ok(api.POST("/api/jobs/{id}/validation", { params, body: { document: (await stored).document, ...checkedOn } })),
 );
-const effect = useLoad(async () =>
-  ok(
-    api.POST("/api/jobs/{id}/trial", { params, body: { document: (await stored).document, ...terms, compare: true } }),
-  ),
-);
+const tryIt = (terms: Terms, document: string) =>
+  ok(api.POST("/api/jobs/{id}/trial", { params, body: { document, ...terms, params: values, compare: true } }));
 
 const loose = useLoad(async () => {
   const { layout } = asObject(parse((await stored).document));
@@ -86,17 +83,9 @@ const publishing = useAction(
       <div class="changes scroll" role="group" tabindex="0" :aria-label="t('jobs.publish.review')">
         <VersionChanges :job="job.id" :from="running" :to="version" />
       </div>
-      <template v-if="!isInvalid">
-        <h3>{{ t("jobs.publish.inRows") }}</h3>
-        <RowEffect v-if="effect.data.value" :trial="effect.data.value" />
-        <p v-else class="muted" role="status">
-          {{
-            effect.error.value
-              ? t("jobs.publish.untried", { message: errorText(effect.error.value) })
-              : t("trial.running")
-          }}
-        </p>
-      </template>
+      <VersionEffect v-if="!isInvalid" class="effect" :job="job.id" :version="version" :first="triedOn" :ask="tryIt"
+        ><h3>{{ t("jobs.publish.inRows") }}</h3></VersionEffect
+      >
     </div>
     <el-form id="publish-form" label-position="top" @submit.prevent="publishing.run()">
       <el-form-item :label="t(needsApproval ? 'jobs.publish.noteToAdmin' : 'jobs.publish.note')">
@@ -132,6 +121,7 @@ const publishing = useAction(
   border: 1px solid var(--line);
   border-radius: var(--radius);
 }
+.effect,
 h3:not(:first-child) {
   margin-top: 14px;
 }

@@ -36,7 +36,7 @@ function retry(): void {
     class="trial"
     :class="[SIZES[size], { idle: !trial && !error }]"
     :aria-label="t('trial.title')"
-    :aria-busy="trying.isBehind.value"
+    :aria-busy="trying.isBehind.value || checking.isBehind.value"
   >
     <header>
       <h2>{{ t("trial.title") }}</h2>

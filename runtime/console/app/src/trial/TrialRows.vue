@@ -5,6 +5,7 @@ import CellText from "@/shared/CellText.vue";
 import DataGrid from "@/shared/DataGrid.vue";
 import { formatNumber } from "@/shared/format";
 import { t } from "@/shared/i18n";
+import DiagnosisText from "./DiagnosisText.vue";
 import type { NameOf } from "./TrialResults.vue";
 
 type Row = Trial["rows"][number];
@@ -36,6 +37,11 @@ const culprits = computed(() => {
   ];
 });
 const culprit = computed(() => culprits.value.find(({ key }) => key === filter.value));
+
+const diagnosis = computed(() => {
+  const told = culprit.value ?? culprits.value.toSorted((a, b) => b.count - a.count).find((each) => each.diagnosis);
+  return told?.diagnosis && `${told.label} — ${told.diagnosis}`;
+});
 
 const rows = computed(() => {
   const key = culprit.value?.key;
@@ -102,7 +108,7 @@ const leading = computed(() => [
       <span class="page">{{ page }} / {{ Math.ceil(rows.length / PAGE) }}</span>
     </el-pagination>
   </Teleport>
-  <div v-if="fate === 'dirty' && culprit?.diagnosis" class="diagnosis">{{ culprit.diagnosis }}</div>
+  <div v-if="fate === 'dirty' && diagnosis" class="diagnosis" tabindex="0"><DiagnosisText :text="diagnosis" /></div>
   <p v-if="rows.length === 0" class="none muted">{{ t(`trial.none.${fate}`) }}</p>
   <DataGrid v-else :label="t(`trial.views.${fate}`)" :fields="fields" :rows="inSight" :leading="leading">
     <template #number="{ row }"
@@ -111,14 +117,12 @@ const leading = computed(() => [
     <template #why="{ row }">
       <div class="why">
         <strong>{{ row.rule === SOURCE ? t("trial.unread") : nameOf(row.path, row.rule) }}</strong>
+        <span v-if="row.field !== null && row.unparsed === null && fields.includes(row.field)" class="mono value"
+          ><CellText :value="row.cells[fields.indexOf(row.field)]"
+        /></span>
         <div v-if="row.reason">{{ row.reason }}</div>
-        <div v-if="row.unparsed !== null" class="mono"><CellText :value="row.unparsed" /></div>
-        <div v-else-if="row.field !== null && fields.includes(row.field)" class="mono">
-          <CellText :value="row.cells[fields.indexOf(row.field)]" />
-        </div>
-      </div>
-    </template>
-  </DataGrid>
+        <div v-if="row.unparsed !== null" class="mono"><CellText :value="row.unparsed" /></div></div></template
+  ></DataGrid>
 </template>
 
 <style scoped>
@@ -153,8 +157,11 @@ const leading = computed(() => [
 }
 .why {
   width: max-content;
-  max-width: 340px;
+  max-width: 400px;
   white-space: normal;
+}
+.value {
+  margin-left: 8px;
 }
 .why .mono {
   color: var(--bad);

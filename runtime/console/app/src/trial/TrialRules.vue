@@ -2,6 +2,7 @@
 import type { Trial } from "@/canvas/types";
 import { formatNumber } from "@/shared/format";
 import { t } from "@/shared/i18n";
+import DiagnosisText from "./DiagnosisText.vue";
 import type { NameOf } from "./TrialResults.vue";
 
 const AMOUNTS = [
@@ -30,7 +31,7 @@ const emit = defineEmits<{ show: [fate: "clean" | "dirty" | "dropped", rule: str
         <tr v-if="trial.read_diagnosis">
           <th scope="row" colspan="4">{{ t("trial.unread") }}</th>
           <td>
-            <div class="diagnosis">{{ trial.read_diagnosis }}</div>
+            <div class="diagnosis"><DiagnosisText :text="trial.read_diagnosis" /></div>
           </td>
         </tr>
         <tr v-for="(rule, i) in trial.rules" :key="i">
@@ -50,7 +51,7 @@ const emit = defineEmits<{ show: [fate: "clean" | "dirty" | "dropped", rule: str
             <span v-else class="muted">0</span>
           </td>
           <td>
-            <div v-if="rule.diagnosis" class="diagnosis">{{ rule.diagnosis }}</div>
+            <div v-if="rule.diagnosis" class="diagnosis"><DiagnosisText :text="rule.diagnosis" /></div>
           </td>
         </tr>
       </tbody>

@@ -92,8 +92,9 @@ export function useBench(job: () => { id: number; params: string[] }, editor: Ed
     const isUpload = ownSamples.value.some((each) => each.id === sample.value && each.origin === "upload");
     return { ...terms.value, sample: isUpload ? sample.value : undefined };
   });
+  const areSamplesKnown = computed(() => samples.data.value !== undefined || samples.error.value !== undefined);
   const isReady = computed(
-    () => can("editor") && !samples.loading.value && (isScript.value || head.value !== undefined),
+    () => can("editor") && areSamplesKnown.value && (isScript.value || head.value !== undefined),
   );
 
   const checking = useFollowing(
