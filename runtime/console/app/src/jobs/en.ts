@@ -104,6 +104,7 @@ export default {
     nothing: "An empty job",
   },
   errors: {
+    job_busy: "The job is queued or running. Stop it first.",
     job_archived: "The job is archived. Restore it first.",
     job_unpublished: "The job has not been published.",
     admin_only: "{message}",

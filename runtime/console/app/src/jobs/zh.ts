@@ -100,6 +100,7 @@ export default {
     nothing: "空任务",
   },
   errors: {
+    job_busy: "任务正在排队或运行，请先停止它。",
     job_archived: "任务已归档，请先取消归档。",
     job_unpublished: "任务还没有发布。",
     admin_only: "此操作仅限管理员：{message}",
