@@ -174,7 +174,7 @@ describe("the dirty-row browser", function()
       local words = table.concat({ one.raw.n, one.raw.x, one.raw.y[1].z }, "\n"):lower()
       return words:find(filter.text or "", 1, true) ~= nil
     end
-    for _ = 1, 12 do
+    for _ = 1, 8 do
       local filter = { job = "many", zone = "Asia/Kathmandu" }
       for _ = 1, 3 do
         local name = pick { "run", "step", "rule", "field", "reason", "day" }

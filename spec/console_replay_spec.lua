@@ -158,6 +158,8 @@ describe("a replay from the console", function()
     local run = benches.run(bench.editor, job).run
     local row = dirty.rows(bench.editor, { job = job.name })[1]
     assert.same({ run, "load", "70" }, { row.run, row.step, row.values.amount })
+    publish(job, { from = file "in_2024-06-02.csv", to = file "s.csv", dirty = file "s.xlsx" })
+    assert.equal("step_gone", preview(job).refusals[1].code)
     publish(job, tree(100))
     assert.same({ 1, 1, 0, 0 }, figures(ended(start(job)).outcome))
     assert.same({ {}, "4 5" }, { still_dirty(job), ids(bench:read "data/s.csv") })

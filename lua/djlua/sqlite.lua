@@ -183,9 +183,8 @@ function Sqlite:within(begin, work)
 end
 
 ---Commits all that `work` writes, or if it raises none of it.
----@generic T
----@param work fun(): T
----@return T
+---@param work fun(): any?
+---@return any
 function Sqlite:transaction(work) return self:within("BEGIN IMMEDIATE", work) end
 
 ---All that `work` reads is of one moment.
@@ -223,10 +222,9 @@ end
 ---
 ---With a write-ahead log no reader holds up a writer, and no commit syncs: a power cut may lose the latest ones, but
 ---does not damage the file.
----@generic T
 ---@param schema djlua.SqliteSchema
----@param work fun(db: djlua.Sqlite): T
----@return T
+---@param work fun(db: djlua.Sqlite): any?
+---@return any
 function Sqlite:change(schema, work)
   -- An empty file has nothing to lose.
   self:all(self:version(schema) == 0 and "PRAGMA synchronous = OFF" or "PRAGMA synchronous = NORMAL")

@@ -7,7 +7,6 @@ local Writer = require "djlua.console.dirty.writer"
 local fault = require "djlua.fault"
 local index = require "djlua.console.dirty.index"
 local places = require "djlua.console.dirty.places"
-local secrets = require "djlua.secrets"
 local shelves = require "djlua.console.dirty.shelves"
 local status = require "djlua.console.dirty.status"
 
@@ -23,7 +22,8 @@ local TICK_MILLISECONDS = 20
 local function take_in(db, writer, shelf)
   Scope.within(function(scope)
     local ok, records = xpcall(shelves.read, fault.of, scope, shelf)
-    local problem = not ok and secrets.hide(tostring(records.message)) or nil
+    local failure = records --[[@as djlua.Fault]]
+    local problem = not ok and failure.message or nil
     local id = db:first(
       [[INSERT INTO shelves (name, label, job, stamp, problem) VALUES (?, ?, ?, ?, ?)
         ON CONFLICT (name) DO UPDATE SET stamp = excluded.stamp, problem = excluded.problem RETURNING id]],
@@ -101,7 +101,7 @@ local function update(scope)
   local writer, fingerprint = Writer.new(scope, db, status.room()), places.fingerprint(own)
   local is_new = db:first("SELECT fingerprint FROM state").fingerprint ~= fingerprint
   if is_new then C.patience_sleep(TICK_MILLISECONDS) end
-  local present, due, has_removed = shelves.list(own), nil, nil
+  local present, due, has_removed = shelves.list(own), {}, false
   db:transaction(function()
     due, has_removed = compare(db, writer, present)
   end)

@@ -152,8 +152,8 @@ local function replay_all(wish, replayer)
       local refusal = { run = run.run, step = run.step, count = run.count, code = code }
       table.insert(outcome.refusals, tables.merge(refusal, refusals.word(code, message)))
     end)
-    for _, name in ipairs(part and { "judged", "passed", "dropped", "still_dirty" } or {}) do
-      outcome[name] = outcome[name] + part[name]
+    for _, name in ipairs { "judged", "passed", "dropped", "still_dirty" } do
+      outcome[name] = outcome[name] + (part and part[name] or 0)
     end
     outcome.parts[#outcome.parts + 1] = part
   end

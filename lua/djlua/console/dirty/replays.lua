@@ -17,7 +17,9 @@ function replays.are_possible(name)
   return job ~= nil and job.published_version ~= nil and job.archived ~= 1
 end
 
----@param body { job: string, run: string?, version: integer? }
+---@alias djlua.ReplayBody { job: string, run: string?, version: integer? }
+
+---@param body djlua.ReplayBody
 ---@return djlua.ReplayWish
 ---@return integer job_id
 local function wish_of(body)
@@ -31,7 +33,7 @@ local function wish_of(body)
   return { job = job.name, version = job.published_version, run = body.run }, job.id
 end
 
----@param body { job: string, run: string? }
+---@param body djlua.ReplayBody
 ---@return djlua.ReplayOutcome
 function replays.preview(body)
   return errand.ask("djlua.console.dirty.replay", (wish_of(body)), { call = "preview", seconds = PREVIEW_SECONDS })

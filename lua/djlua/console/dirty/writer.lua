@@ -106,7 +106,8 @@ end
 local function personal_list(record)
   local job, step = Records.text(record, C.RECORD_JOB), Records.text(record, C.RECORD_STEP)
   local function load(name)
-    local ok, noted = pcall(receipt.load, { step = name }, Records.text(record, C.RECORD_RUN))
+    local as_job = { step = name } --[[@as any]]
+    local ok, noted = pcall(receipt.load, as_job, Records.text(record, C.RECORD_RUN))
     return ok and noted or nil
   end
   local noted = step == job and load(nil) or load(step)
