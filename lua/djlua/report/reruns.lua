@@ -1,6 +1,7 @@
 -- Decides which of the history's periods count, so that rows that were read twice are reported once.
 -- docs/reports.md has these rules as a table.
 local dates = require "djlua.report.dates"
+local new_table = require "table.new"
 
 local reruns = {}
 
@@ -68,7 +69,7 @@ end
 ---@param calendar djlua.Calendar
 ---@return djlua.Reading[]
 function reruns.sort_out(periods, calendar)
-  local lanes, readings = {}, {}
+  local lanes, readings = new_table(0, #periods), new_table(#periods, 0)
   for i, period in ipairs(periods) do
     local run, reading = period.run, { period = period, day = calendar:day_of(period.started), counted_on = nil }
     readings[i] = reading

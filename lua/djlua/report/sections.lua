@@ -1,5 +1,6 @@
 -- The parts of the model that only add up: totals, days, sources, checks, joins and replays.
 local json = require "djlua.json"
+local new_table = require "table.new"
 local novelty = require "djlua.report.novelty"
 local tables = require "djlua.tables"
 local tally = require "djlua.report.tally"
@@ -63,7 +64,7 @@ end
 ---@param others djlua.SkimmedRun[]?
 ---@return integer
 local function count_runs(readings, others)
-  local seen, count = {}, 0
+  local seen, count = new_table(0, #readings), 0
   local function note(run)
     count, seen[run.id] = count + (seen[run.id] and 0 or 1), true
   end
