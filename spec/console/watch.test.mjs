@@ -81,7 +81,10 @@ consoleTest("a user follows jobs from the overview to runs, the report and linea
   await shot(page, "lineage");
 
   const viewer = await open("/", { role: "viewer", language: "zh" });
-  const surge = viewer.getByRole("listitem").filter({ hasText: /规则 time \(sale_time\) 拒绝了 [\d,]+ 行/ });
+  const surge = viewer
+    .getByRole("listitem")
+    .filter({ hasText: /规则 time \(sale_time\) 拒绝了 [\d,]+ 行/ })
+    .first();
   await surge.getByRole("button", { name: "查看原因" }).click();
   await surge.getByRole("table", { name: "样例" }).waitFor();
   assert.deepEqual(await accessibilityFaults(viewer), []);

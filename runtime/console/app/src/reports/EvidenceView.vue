@@ -7,7 +7,6 @@ import { api, ok, type Schema } from "@/shared/api";
 import { t } from "@/shared/i18n";
 import { useLoad } from "@/shared/load";
 import LoadState from "@/shared/LoadState.vue";
-import { can } from "@/shared/session";
 
 const props = defineProps<{
   place: { job: string; step?: string };
@@ -43,7 +42,7 @@ const dirtyLink = computed(() => ({
       <RouterLink :to="runLink(evidence.run, evidence.attempt)">{{
         t("reports.runOn", { day: evidence.day })
       }}</RouterLink>
-      <RouterLink v-if="evidence.rows_to && can('editor')" :to="dirtyLink">{{ t("runs.ruleDirtyRows") }}</RouterLink>
+      <RouterLink v-if="evidence.rows_to" :to="dirtyLink">{{ t("runs.ruleDirtyRows") }}</RouterLink>
     </div>
   </div>
 </template>

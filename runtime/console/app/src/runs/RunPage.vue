@@ -80,11 +80,7 @@ const repeat = useAction(async (launch: number, job: string) => {
   >
     <template #status><RunStatus v-if="run" :status="statusOf(run)" /></template>
     <template #actions>
-      <RouterLink
-        v-if="run?.dirty && can('editor')"
-        class="el-button"
-        :to="{ path: '/dirty', query: { job: run.job, run: id } }"
-      >
+      <RouterLink v-if="run?.dirty" class="el-button" :to="{ path: '/dirty', query: { job: run.job, run: id } }">
         {{ t("runs.dirtyRows") }}
       </RouterLink>
       <el-button

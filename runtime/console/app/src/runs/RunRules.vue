@@ -4,7 +4,6 @@ import { computed, ref } from "vue";
 import type { Schema } from "@/shared/api";
 import { formatDuration, formatNumber, formatPercent } from "@/shared/format";
 import { t } from "@/shared/i18n";
-import { can } from "@/shared/session";
 import StatusTag from "@/shared/StatusTag.vue";
 import MaskedSamples from "./MaskedSamples.vue";
 import RejectReasons from "./RejectReasons.vue";
@@ -66,7 +65,7 @@ const dirtyLink = (rule: string) => ({
             <div class="stack">
               <RejectReasons :reasons="rule.reasons" :diagnosis="rule.diagnosis?.split('\n')" />
               <MaskedSamples :samples="rule.samples ?? []" />
-              <RouterLink v-if="rule.dirty && can('editor')" :to="dirtyLink(rule.name)">
+              <RouterLink v-if="rule.dirty" :to="dirtyLink(rule.name)">
                 {{ t("runs.ruleDirtyRows") }}
               </RouterLink>
             </div>
