@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { accessibilityFaults, consoleTest, PASSWORD, shot } from "./support/harness.mjs";
+import { spawnSync } from "node:child_process";
+import { accessibilityFaults, consoleTest, PASSWORD, PROGRAM, shot } from "./support/harness.mjs";
 
 const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
 
@@ -9,7 +10,7 @@ async function logIn(page, name, password) {
   await page.keyboard.press("Enter");
 }
 
-consoleTest("users, logins, tokens and the end of a session", async ({ api, open, url }) => {
+consoleTest("users, logins, tokens and the end of a session", async ({ api, open, url, env }) => {
   const admin = await open("/users");
   await press(admin, "Add user");
   await admin.getByLabel("User name").fill("王芳");
@@ -73,6 +74,15 @@ consoleTest("users, logins, tokens and the end of a session", async ({ api, open
   await page.getByLabel("密码", { exact: true }).fill(PASSWORD);
   await press(page, "登录");
   await page.getByRole("alert").getByText("用户名或密码不正确。").waitFor();
+
+  // The command line's link lets her back in, as an admin.
+  const { stdout, stderr } = spawnSync(PROGRAM, ["serve", "--recover", "王芳"], { env, encoding: "utf8" });
+  await page.goto((stdout + stderr).match(/\/setup#\w+/)[0]);
+  await page.getByLabel("用户名").fill("王芳");
+  for (const label of ["密码", "再输入一次"])
+    await page.getByLabel(label, { exact: true }).fill("另一个足够长的新密码短语");
+  await press(page, "设置密码");
+  await page.getByRole("link", { name: "王芳 管理员" }).waitFor();
 
   await admin.getByRole("link", { name: "Audit log" }).click();
   await admin.getByRole("textbox", { name: "Action" }).fill("token");

@@ -50,7 +50,8 @@ const keyOf = (item: Item, index: number) => ("id" in item ? String(item.id) : i
           <tbody>
             <tr v-for="(item, index) in data.items" :key="keyOf(item, index)">
               <td v-for="column in columns" :key="column.key" :class="{ numeric: column.numeric || column.actions }">
-                <slot :name="column.key" :item="item">{{ plainCell(item, column) }}</slot>
+                <slot v-if="$slots[column.key]" :name="column.key" :item="item" />
+                <template v-else>{{ plainCell(item, column) }}</template>
               </td>
             </tr>
           </tbody>

@@ -1,9 +1,10 @@
+import { timeParts } from "./clock";
 import { locale, t } from "./i18n";
+
+export { browserZone, timeParts } from "./clock";
 
 type Maybe<T> = T | null | undefined;
 const NOTHING = "–";
-
-export const browserZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /** Groups the thousands. A number that comes as text keeps every digit. */
 export function formatNumber(value: Maybe<number | string>): string {
@@ -35,32 +36,6 @@ export function formatDuration(seconds: Maybe<number>): string {
   const [h, m, s] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60, whole % 60];
   if (h >= 48) return t("shared.duration.days", { d: Math.floor(h / 24), h: h % 24 });
   return h > 0 ? t("shared.duration.hours", { h, m }) : t("shared.duration.minutes", { m, s });
-}
-
-const clocks = new Map<string, Intl.DateTimeFormat>();
-
-function clockIn(timeZone: string): Intl.DateTimeFormat {
-  const two = "2-digit";
-  const date = { year: "numeric", month: two, day: two } as const;
-  const time = { hour: two, minute: two, second: two, hourCycle: "h23", timeZoneName: "shortOffset" } as const;
-  return new Intl.DateTimeFormat("en", { ...date, ...time, timeZone });
-}
-
-/** An instant as a wall clock and its offset. A zone that the browser does not know gives UTC, and says so. */
-export function timeParts(instant: string | Date, zone = browserZone): { date: string; time: string; offset: string } {
-  let clock = clocks.get(zone);
-  try {
-    clock ??= clockIn(zone);
-  } catch {
-    clock = clockIn("UTC");
-  }
-  clocks.set(zone, clock);
-  const part = Object.fromEntries(clock.formatToParts(new Date(instant)).map(({ type, value }) => [type, value]));
-  return {
-    date: `${part.year}-${part.month}-${part.day}`,
-    time: `${part.hour}:${part.minute}:${part.second}`,
-    offset: part.timeZoneName.replace("GMT", "UTC").replace(/\+0$/, ""),
-  };
 }
 
 /** Such as "2024-03-01 08:00:00 UTC+8". */

@@ -18,7 +18,7 @@ const nextTheme = () => (theme.value = THEMES[(THEMES.indexOf(theme.value) + 1) 
 </script>
 
 <template>
-  <el-button text :lang="other.code" :aria-label="other.name" @click="language = other.code">
+  <el-button text :lang="other.code" :title="other.name" @click="language = other.code">
     {{ short ? other.short : other.name }}
   </el-button>
   <el-button text :icon="ICONS[theme]" :aria-label="themeLabel" :title="themeLabel" @click="nextTheme" />

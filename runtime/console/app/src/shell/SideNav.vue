@@ -130,14 +130,14 @@ const logOut = useAction(async () => {
   scrollbar-width: thin;
 }
 .group {
-  margin-top: 8px;
+  margin-top: 6px;
 }
 .folded .group + .group {
-  padding-top: 8px;
+  padding-top: 6px;
   border-top: 1px solid var(--line);
 }
 .heading {
-  padding: 2px 10px;
+  padding: 2px 10px 1px;
   font-size: 12px;
   color: var(--muted);
 }
@@ -145,7 +145,7 @@ const logOut = useAction(async () => {
   display: flex;
   align-items: center;
   gap: 10px;
-  height: 32px;
+  height: 30px;
   padding: 0 10px;
   border-radius: 6px;
   color: var(--text);
