@@ -51,11 +51,18 @@ export async function shot(page, name) {
 export async function accessibilityFaults(page) {
   await settled(page);
   if (await page.evaluate(() => !window.axe)) await page.evaluate(require("axe-core").source);
-  const options = { runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], resultTypes: ["violations"] };
-  const { violations } = await page.evaluate((given) => window.axe.run(given), options);
-  return violations.flatMap(({ id, nodes }) =>
-    nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.any[0]?.message ?? ""}`),
-  );
+  return page.evaluate(async () => {
+    const runOnly = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"];
+    const { violations } = await window.axe.run({
+      runOnly,
+      resultTypes: ["violations"],
+      selectors: false,
+      preload: false,
+    });
+    return violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.any[0]?.message ?? ""}`),
+    );
+  });
 }
 
 /** Picks an option of the <el-select> that has this label. */
