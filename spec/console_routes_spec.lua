@@ -128,6 +128,8 @@ local NOT_BY_TOKEN = { "DELETE /api/session", "POST /api/tokens", "PUT /api/acco
 local RANKS = { anyone = 0, stranger = 0, viewer = 1, editor = 2, admin = 3 }
 local OF_THE_GATE = { unauthenticated = true, csrf = true, forbidden = true, session_needed = true }
 
+local CALL = 'request %s\nurl %s%s\nnoproxy *\nwrite-out "\\n@@%%{http_code}\\n"\nheader "%s"\n%s'
+
 local function expected_roles()
   local roles = {}
   for role, routes in pairs(LEAST_ROLES) do
@@ -156,7 +158,7 @@ describe("the console's routes", function()
     local lines = {}
     for _, route in ipairs(routes) do
       local method, path = route:match "(%S+) (%S+)"
-      lines[#lines + 1] = ('request %s\nurl %s%s\nnoproxy *\nwrite-out "\\n@@%%{http_code}\\n"\nheader "%s"\n%s'):format(
+      lines[#lines + 1] = CALL:format(
         method,
         console.url,
         path:gsub("%b{}", "987654"),
@@ -201,7 +203,8 @@ describe("the console's routes", function()
 
   it("turn away a stranger, and a cookie or a token that is made up", function()
     local zeros = ("0"):rep(64)
-    for _, headers in ipairs { {}, { "Cookie: djlua_session=" .. zeros }, { "Authorization: Bearer djlua_" .. zeros } } do
+    local cookie, token = "Cookie: djlua_session=" .. zeros, "Authorization: Bearer djlua_" .. zeros
+    for _, headers in ipairs { {}, { cookie }, { token } } do
       check("stranger", headers, function() return "unauthenticated" end)
     end
   end)

@@ -84,11 +84,11 @@ while True:
   end)
 
   it("answers the rest meanwhile, gives its children none of its files, and tells them all when it stops", function()
-    local function count_ended() return console.admin:get("/metrics").text:match 'count{route="test_datasource"} %d+' end
-    local ended, pending = count_ended(), keep_busy(10)
+    local function tests_done() return console.admin:get("/metrics").text:match 'count{route="test_datasource"} %d+' end
+    local ended, pending = tests_done(), keep_busy(10)
     assert.equal(200, console.stranger:get("/healthz").status)
     assert.equal(1, console.admin:ok("GET", "/api/users").total)
-    assert.equal(ended, count_ended())
+    assert.equal(ended, tests_done())
 
     local function descriptors(pid) return server.shell(("ls -l /proc/%d/fd"):format(pid)) end
     local own, children = descriptors(console.pid), server.shell(("cat /proc/%d/task/*/children"):format(console.pid))

@@ -24,12 +24,12 @@ local function find(self, key)
   return rawget(self, key)
 end
 
-local function launch(self, port)
+local function launch(self)
   local words = { "env", "-C", self.folder, "DJLUA_HOME=" .. self.home, "DJLUA_CHECK_REPLIES=1" }
   for name, value in pairs(self.options.env or {}) do
     words[#words + 1] = name .. "=" .. value
   end
-  for _, word in ipairs { sandbox.PROGRAM, "serve", "--listen", "127.0.0.1:" .. port, unpack(self.options.args or {}) } do
+  for _, word in ipairs { sandbox.PROGRAM, "serve", "--listen", "127.0.0.1:0", unpack(self.options.args or {}) } do
     words[#words + 1] = word
   end
   for i, word in ipairs(words) do
@@ -57,7 +57,7 @@ local function open(self, options)
   server.run("mkdir " .. sandbox.quote(self.folder))
   self.stranger = self:client()
   if self.options.prepare then self.options.prepare(self) end
-  launch(self, 0)
+  launch(self)
   return self
 end
 
@@ -138,7 +138,7 @@ function Console:stop(signal) return self.process:stop(signal or "TERM") end
 -- With the same home, on a new port. The clients follow.
 function Console:restart(signal)
   self:stop(signal)
-  launch(self, 0)
+  launch(self)
 end
 
 -- Runs outlive their console, so they are ended apart from it.

@@ -69,11 +69,11 @@ local function verb(work)
     local exchange = ffi.cast("Exchange *", pointer) --[[@as any]]
     if not settings.get().url then settings.set(require("djlua.std.json").decode(ffi.string(exchange.briefing))) end
     local request = Request.new(exchange)
-    local ok, problem = xpcall(function()
+    local _, problem = xpcall(function()
       local answer = work(exchange, request)
       if answer then reply.send(exchange, answer, request.reply_headers) end
     end, fault.of)
-    if not ok then reply.send(exchange, reply.of_fault(problem, request), request.reply_headers) end
+    if problem then reply.send(exchange, reply.of_fault(problem, request), request.reply_headers) end
   end
 end
 

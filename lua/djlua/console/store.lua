@@ -43,7 +43,7 @@ end
 local function open()
   local db, tables = Sqlite.open(store.folder() .. "/console.db", { writes = true, wait = WAIT }), schema()
   fault.call(nil, C.file_make_private, db.path)
-  if db:version(tables) < #tables.migrations then db:change(tables, function() end) end
+  if db:version(tables) < #tables.migrations then db:change(tables, function() return true end) end
   -- What a user was told is saved must outlast a power cut, and a replaced secret must not linger.
   db:script "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 1000; PRAGMA secure_delete = ON"
   return db

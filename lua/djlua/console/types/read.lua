@@ -30,7 +30,7 @@ end
 ---@return string
 local function below(path, key)
   if type(key) == "number" then return ("%s[%d]"):format(path, key - 1) end
-  return path == "" and key or path .. "." .. key
+  return (path == "" and "" or path .. ".") .. key
 end
 
 ---@param shape djlua.ApiType
