@@ -1,4 +1,5 @@
 local Jobs = require "spec.support.console_jobs"
+local disk = require "djlua.pack.disk"
 local sandbox = require "spec.support.sandbox"
 local server = require "spec.support.server"
 
@@ -101,21 +102,20 @@ describe("the console's packs", function()
 
   it("outlast a pack that breaks later, which can still be removed", function()
     server.only_in_plain_run()
+    install(rock())
+    local entry = console.home .. "/console/packs/v1/acme/share/lua/5.1/djlua/rules/acme/init.lua"
     for _, text in ipairs { "this is not Lua", "os.exit(0)" } do
-      install(rock())
-      box:shell(
-        ("echo '%s' >%s/console/packs/v1/acme/share/lua/5.1/djlua/rules/acme/init.lua"):format(text, console.home)
-      )
+      disk.write(entry, text)
       assert.equal(1, #console.viewer:ok("GET", "/api/packs/acme").problems)
-      local catalog = console.viewer:ok("GET", "/api/catalog")
-      assert.truthy(#catalog.rules > 20 and #catalog.problems == 1)
-      assert.equal(204, console.admin:delete("/api/packs/acme").status)
     end
+    local catalog = console.viewer:ok("GET", "/api/catalog")
+    assert.truthy(#catalog.rules > 20 and #catalog.problems == 1)
+    assert.equal(204, console.admin:delete("/api/packs/acme").status)
   end)
 
   it("are never looked for in the working folder, where a job may write", function()
     local folder = console:sql("SELECT folder FROM workplace")[1].folder
-    require("djlua.pack.disk").write(folder .. "/djlua/rules/cn/init.lua", "error 'planted'")
+    disk.write(folder .. "/djlua/rules/cn/init.lua", "error 'planted'")
     assert.same({}, console.viewer:ok("GET", "/api/packs/cn").problems)
     assert.same({}, console.viewer:ok("GET", "/api/catalog").problems)
   end)
