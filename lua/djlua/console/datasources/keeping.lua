@@ -125,7 +125,7 @@ local function probe(row, filled, path)
   local input = { terms = datasources.terms(row, filled, "read"), path = path }
   local listing, trouble =
     errand.try("djlua.console.datasources.probe", input, { call = "list", seconds = PROBE_SECONDS })
-  if listing then return listing end
+  if not trouble then return listing end
   if trouble.code == "errand_busy" then refuse(trouble.status, trouble.code, trouble.message) end
   if trouble.code == "errand_timeout" then return nil, ("there was no answer in %d seconds"):format(PROBE_SECONDS) end
   return nil, form.without_secrets(trouble.message:gsub(" %(tried for [^)]*%)$", ""), filled)

@@ -36,7 +36,7 @@ end
 function Probe:open(options, subject)
   local spec = grant.endpoint(self.terms, options)
   spec[1], spec[(self.kind.read or self.kind.write)[1][1]] = spec.url, subject and "${subject}"
-  return Endpoint.parse(spec, Params.new { subject = subject }, self.terms.name)
+  return Endpoint.parse(spec, Params.new { subject = subject or "" }, self.terms.name)
 end
 
 ---@param subject string?

@@ -22,15 +22,12 @@ local sheets = {}
 
 ---@param names string[]
 ---@param order djlua.SheetOrder
----@return string code
----@return string value
+---@return string[] # That of the codes, and that of the values.
 local function columns_among(names, order)
   local code, value = order.code_column, order.value_column
-  if #names == 2 and not code and not value then return names[1], names[2] end
+  if #names == 2 and not code and not value then return names end
   if #names < 2 then refuse(422, "two_columns", "The file needs two columns: the codes, and their values.") end
-  if code ~= value and tables.find(names, code) and tables.find(names, value) then
-    return assert(code), assert(value)
-  end
+  if code ~= value and tables.find(names, code) and tables.find(names, value) then return { code, value } end
   local message = ("Say which columns have the codes and the values, among: %s."):format(table.concat(names, ", "))
   return refuse(422, "which_columns", message, { columns = names })
 end
@@ -53,7 +50,7 @@ end
 ---@return { codes: string[], values: string[] }
 local function entries_of(trial, order)
   local codes, values, lines = {}, {}, {}
-  local code_column, value_column = columns_among(trial.input:names(), order)
+  local code_column, value_column = unpack(columns_among(trial.input:names(), order))
   for batch, index in trial:rows() do
     local row = record.of(trial, batch, index)
     local code, value, line = row.arrived[code_column], row.arrived[value_column] or "", row.position
@@ -79,7 +76,7 @@ function sheets.read(order)
   local from = Endpoint.parse(spec, Params.new { path = order.path }, "the file")
   local ok, trial = xpcall(sample.of_endpoint, fault.of, from, { threads = 1 }, entries.MOST + 1)
   if not ok then
-    local reason = trial.message:gsub(order.path:gsub("%p", "%%%0") .. ":? ?", "")
+    local reason = fault.of(trial).message:gsub(order.path:gsub("%p", "%%%0") .. ":? ?", "")
     refuse(422, "unreadable_file", "The file cannot be read: " .. reason, { reason = reason })
   end
   local read = Scope.within(function(scope) return entries_of(scope:hold(trial, trial.close), order) end)

@@ -7,10 +7,9 @@ local fault = require "djlua.fault"
 
 local scratch = {}
 
----@generic T
 ---@param parent string
----@param work fun(folder: string): T
----@return T
+---@param work fun(folder: string): any
+---@return any
 function scratch.within(parent, work)
   return Scope.within(function(scope)
     local folder = scope:hold(ffi.new "TempFolder *[1]", function(made) C.temp_folder_close(made[0]) end)
