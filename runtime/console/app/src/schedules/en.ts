@@ -66,6 +66,7 @@ export default {
   words: {
     whole: "{days} {times}",
     inMonths: "{days} {times}, in {months}",
+    yearly: "Every year on {days} {months} {times}",
     everyMinute: "every minute",
     everyMinutes: "every {count} minutes",
     everyHours: "at minute {minutes} of every {count} hours",

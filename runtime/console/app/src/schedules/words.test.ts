@@ -18,6 +18,8 @@ function inWords(fields: Partial<Fields>, locale = "en"): string {
 
 test("a schedule is told in words", () => {
   assert.equal(inWords({}), "Every day at 02:00");
+  assert.equal(inWords({ days: [16], months: [6] }), "Every year on 16 Jun at 02:00");
+  assert.equal(inWords({ days: [16], months: [6] }, "zh-CN"), "每年6月16日 02:00");
   assert.equal(inWords({}, "zh-CN"), "每天 02:00");
   assert.equal(inWords({ minutes: range(0, 59, 15), hours: range(0, 23) }), "Every day every 15 minutes");
   assert.equal(

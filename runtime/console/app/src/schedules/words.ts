@@ -58,5 +58,8 @@ export function cronInWords(fields: Fields, locale: string, say: Say): string {
   }
 
   const months = list(fields.months, (month) => monthName(month, locale));
+  if (fields.months.length < 12 && fields.days.length < 31 && fields.weekdays.length === 7 && !fields.either_day) {
+    return say("yearly", { days: list(fields.days), times: times(fields), months });
+  }
   return say(fields.months.length === 12 ? "whole" : "inMonths", { days: days(fields), times: times(fields), months });
 }

@@ -68,6 +68,7 @@ export default {
   words: {
     whole: "{days} {times}",
     inMonths: "{months}的{days} {times}",
+    yearly: "每年{months}{days}日 {times}",
     everyMinute: "每分钟",
     everyMinutes: "每 {count} 分钟",
     everyHours: "每 {count} 小时的第 {minutes} 分",
