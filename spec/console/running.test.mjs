@@ -78,7 +78,7 @@ consoleTest("a job is scheduled, backfilled, run, cancelled and streamed", async
   await press("Start a stream");
   await choose(dialog, "Job", "门店日志");
   await press("Start", dialog);
-  await page.getByRole("cell", { name: "3", exact: true }).waitFor();
+  await page.getByRole("cell", { name: "3", exact: true }).first().waitFor();
   await shot(page, "streams");
 
   const watcher = await open("/activity", { role: "viewer", language: "zh" });
