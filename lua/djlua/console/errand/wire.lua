@@ -8,7 +8,7 @@ local wire = {}
 -- Stands for a value that is no table, or is known by its identity.
 local StandIn = {}
 local MARKS = { StandIn, getmetatable(json.array {}), getmetatable(json.object {}) }
-local codec = buffer.new(0, { metatable = MARKS })
+local codec = buffer.new(0, { dict = {}, metatable = MARKS })
 
 ---@param value any
 ---@return any
