@@ -220,6 +220,17 @@ describe("trying a job in the console", function()
     assert.equal(3, ok("trial", { from = watching.to }).read)
   end)
 
+  it("keeps the rows of a sample that could not be read, in their places", function()
+    local rows = ("%d,上海,1\n"):rep(8):format(1, 2, 3, 4, 5, 6, 7, 8)
+    bench:write("data/torn.csv", "id,city,amount\n" .. rows .. "9,a,1,extra\n10,b,x\n11,c,2,3,4\n" .. rows)
+    local tree = { from = file "torn.csv", rules = { { name = "money", field = "amount" } } }
+    local sample = ok("samples/from-source", tree).id
+    local direct, sampled = ok("trial", tree), ok("trial", tree, { sample = sample })
+    assert.same({ 19, 3, "9,a,1,extra" }, { sampled.read, sampled.dirty, sampled.rows[9].unparsed })
+    assert.same(direct.rows, sampled.rows)
+    assert.equal(8, ok("trial", tree, { sample = sample, rows = 8 }).read)
+  end)
+
   it("samples a topic and commits nothing", function()
     local broker = require("spec.support.servers.kafka").start()
     finally(function() broker.process:remove() end)

@@ -38,3 +38,11 @@ Status confinement_check(const Options *options, const char *path, Error *error)
         return FAIL(error, "%s is among djlua's own files", path);
     return OK;
 }
+
+void confinement_copy(const Options *from, Options *to) {
+    static const char *const names[] = {".within", ".not_within"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const char *folder = options_string(from, names[i], NULL);
+        if (folder) options_add(to, names[i], folder, strlen(folder));
+    }
+}

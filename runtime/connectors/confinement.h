@@ -7,3 +7,5 @@
 
 /* Fails if the path leads elsewhere, or would once it is made. */
 API Status confinement_check(const Options *options, const char *path, Error *error);
+/* Adds those two options to `to`, if `from` has them. */
+void confinement_copy(const Options *from, Options *to);

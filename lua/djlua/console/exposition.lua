@@ -1,6 +1,7 @@
 -- Figures in Prometheus's text format. Each file of metrics/ is a function that adds its own.
 local areas = require "djlua.console.areas"
 local tables = require "djlua.tables"
+local valid_text = require "djlua.console.valid_text"
 
 ---@class djlua.Exposition
 ---@field private lines string[]
@@ -35,7 +36,7 @@ function Exposition.text()
   for _, area in ipairs(areas "metrics") do
     area.value(self)
   end
-  return table.concat(self.lines)
+  return valid_text(table.concat(self.lines))
 end
 
 return Exposition

@@ -1,5 +1,4 @@
 -- Turns what a handler gave or raised into a reply.
-local ffi = require "ffi"
 local C = require "djlua.c"
 local fault = require "djlua.fault"
 local json = require "djlua.json"
@@ -7,6 +6,7 @@ local log = require "djlua.console.log"
 local read = require "djlua.console.types.read"
 local settings = require "djlua.console.settings"
 local tables = require "djlua.tables"
+local valid_text = require "djlua.console.valid_text"
 local write = require "djlua.console.types.write"
 
 local reply = {}
@@ -21,16 +21,6 @@ local reply = {}
 ---@class djlua.Reply: djlua.Download
 ---@field status integer
 
----One stray byte, as from a cell in a message, would make all of the JSON unreadable.
----@param text string
----@return string
-local function as_utf8(text)
-  if C.utf8_valid(ffi.new("Text", text, #text)) then return text end
-  local copy = ffi.new("char[?]", #text + C.PADDING, text)
-  C.utf8_repair(copy, #text)
-  return ffi.string(copy, #text)
-end
-
 ---@param route djlua.KnownRoute
 ---@param result any
 ---@return djlua.Reply
@@ -38,7 +28,7 @@ function reply.of_result(route, result)
   local types = route.download
   if types then return tables.merge({ status = route.status, type = types[1] or types }, result) end
   if not route.reply then return { status = route.status } end
-  local text = as_utf8(write(route.reply, result))
+  local text = valid_text(write(route.reply, result))
   local flaw = settings.get().checks_replies and read.flaw_of_reply(route.reply, text)
   if flaw then fault.fail("the reply does not fit its type: %s", flaw) end
   return { status = route.status, type = "application/json", text = text }
@@ -62,7 +52,7 @@ function reply.of_fault(problem, request)
     end
   end
   local body = tables.merge(refusal.details or {}, { code = refusal.code, message = message })
-  return { status = refusal.status, type = "application/json", text = as_utf8(json.encode { error = body }) }
+  return { status = refusal.status, type = "application/json", text = valid_text(json.encode { error = body }) }
 end
 
 ---RFC 6266: a plain name for any client, and the true one for those that can read it.

@@ -37,7 +37,8 @@ struct Storage {
     const StorageDriver *driver;
     const char *root; /* as storage_url gives it */
     const char *server;
-    Arena arena; /* for what is settled on opening */
+    Arena arena;    /* for what is settled on opening */
+    Options limits; /* as confinement.h has them */
     bool is_local, leaves_names_out;
     atomic_bool can_commit;
     atomic_int users;

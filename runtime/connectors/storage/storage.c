@@ -1,5 +1,6 @@
 #include "connectors/storage/driver.h"
 
+#include "connectors/confinement.h"
 #include "core/memory.h"
 #include <stdlib.h>
 
@@ -21,6 +22,7 @@ void storage_close(Storage *storage) {
     if (!storage || --storage->users) return;
     storage->driver->close(storage);
     scratch_close(&storage->scratch);
+    options_free(&storage->limits);
     arena_free(&storage->arena);
     memory_free(storage);
 }
@@ -33,9 +35,20 @@ static Text scheme_of(const char *url) {
 
 bool storage_url_is_remote(const char *url) { return scheme_of(url).length; }
 
+/* A folder within an endpoint's limits keeps to them, wherever the links in it lead. Any other is
+ * for drafts, or is where its caller checks each file. */
+static Status open_folder(const char *path, const Options *options, Storage **storage,
+                          Error *error) {
+    TRY(folder_storage_open(path, storage, error));
+    Error ignored;
+    if (options && confinement_check(options, path, &ignored) == OK)
+        confinement_copy(options, &(*storage)->limits);
+    return OK;
+}
+
 Status storage_open(const char *url, const Options *options, Storage **storage, Error *error) {
     Text scheme = scheme_of(url);
-    if (!scheme.length) return folder_storage_open(url, storage, error);
+    if (!scheme.length) return open_folder(url, options, storage, error);
     if (text_is_word(scheme, "s3") || text_is_word(scheme, "s3a"))
         return s3_storage_open(url, options, storage, error);
     if (text_is_word(scheme, "webhdfs") || text_is_word(scheme, "swebhdfs"))
@@ -75,7 +88,11 @@ static Status check_path(const Storage *storage, const char *path, Error *error)
             return blame(storage, path, FAIL(error, "a path may not have .. in it"), error);
         part += length;
     }
-    return OK;
+    if (!storage->limits.count) return OK;
+    Arena arena = {0};
+    Status status = confinement_check(&storage->limits, storage_url(storage, path, &arena), error);
+    arena_free(&arena);
+    return status;
 }
 
 Status storage_input(Storage *storage, const char *path, bool *found, Input **input, Error *error) {

@@ -41,18 +41,29 @@ end
 ---@return any row
 function channels.check(db, name) return channels.register:named(db, name) end
 
----They hold secrets, so they may go only to a child, over its channel.
 ---@param db djlua.Sqlite
 ---@param names string[] Those that a job names.
----@return table[] # Its `alerts`: those channels and the default ones, each once.
-function channels.resolve(db, names)
-  local rows, specs, seen = {}, {}, {}
+---@return any[] rows Of those channels and the default ones, each once.
+function channels.hearing(db, names)
+  local rows, hearing, seen = {}, {}, {}
   for i, name in ipairs(names) do
     rows[i] = channels.check(db, name)
   end
   for _, row in ipairs(tables.joined(rows, db:all "SELECT * FROM channels WHERE is_default ORDER BY name")) do
-    if not seen[row.id] then table.insert(specs, channels.spec(row, form.of_row(row))) end
+    if not seen[row.id] then table.insert(hearing, row) end
     seen[row.id] = true
+  end
+  return hearing
+end
+
+---They hold secrets, so they may go only to a child, over its channel.
+---@param db djlua.Sqlite
+---@param names string[] Those that a job names.
+---@return table[] # Its `alerts`.
+function channels.resolve(db, names)
+  local specs = {}
+  for i, row in ipairs(channels.hearing(db, names)) do
+    specs[i] = channels.spec(row, form.of_row(row))
   end
   return specs
 end

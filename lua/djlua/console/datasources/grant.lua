@@ -31,9 +31,9 @@ function grant.endpoint(terms, options)
 end
 
 ---@param spelled any
----@param where string
+---@param where string?
 ---@return djlua.Grant
-local function read(spelled, where)
+function grant.terms_of(spelled, where)
   local text = tostring(spelled):gsub("%x%x", function(hex) return string.char(tonumber(hex, 16)) end)
   local terms = json.decode(text)
   if type(terms) ~= "table" or not tables.find(kinds.NAMES, terms.kind) then
@@ -63,7 +63,7 @@ end
 ---@param where string
 ---@return djlua.Address
 function grant.address(given, fill, where)
-  local terms = read(given.grant, where)
+  local terms = grant.terms_of(given.grant, where)
   local kind, options, subject = kinds.get(terms.kind), {}, nil
   for _, declared in ipairs(kinds.options(kind, terms.purpose) or {}) do
     local name, value = declared[1], given[declared[1]]

@@ -1,6 +1,7 @@
 -- Data sources, as jobs use them: `{ "datasource": "shop", "table": "orders" }`.
 local Params = require "djlua.job.params"
 local Register = require "djlua.console.managing.register"
+local address = require "djlua.plan.address"
 local disk = require "djlua.pack.disk"
 local form = require "djlua.console.managing.form"
 local grant = require "djlua.console.datasources.grant"
@@ -37,7 +38,9 @@ local function fault_of(row, declared, value, purpose)
   if declared.browse then
     -- The grant checks again, once the parameters are known.
     local example = type(value) == "string" and value:gsub(Params.REFERENCE, "0") or value
-    local refusal = kinds.get(row.kind).admit(form.settings_of(row), tostring(example), purpose == "write")
+    local settings = form.settings_of(row)
+    if option.has_parameter(value) then settings.prefix = nil end -- which the parameter may supply
+    local refusal = kinds.get(row.kind).admit(settings, tostring(example), purpose == "write")
     return option.fault(declared, example) or refusal and declared[1] .. " " .. refusal
   end
   if option.has_parameter(value) and declared[1] ~= "sql" then return nil end
@@ -88,6 +91,21 @@ function datasources.resolve(db, reference, purpose)
   return grant.endpoint(datasources.terms(row, form.of_row(row), purpose), options)
 end
 
+---No sign in what a job names may become an option, or make the host a login: the secrets would go elsewhere.
+---@param at djlua.Address
+---@param subject string The option that names it.
+---@return string
+local function url_of(at, subject)
+  if at.hosts then
+    local name = at.place:gsub("[%%?@]", function(sign) return ("%%%02X"):format(sign:byte()) end)
+    return ("%s://%s/%s"):format(at.scheme, at.hosts, name)
+  end
+  if subject == "path" and address.split_query(at.place, true) ~= at.place then
+    refuse.invalid(subject, "a script would take the ?name= in this path for an option")
+  end
+  return at.scheme == "file" and at.place or at.scheme .. ":" .. at.place
+end
+
 ---For a script that is to run without the console. Each secret is a parameter, such as `${shop_password}`.
 ---@param db djlua.Sqlite
 ---@param reference table
@@ -100,11 +118,8 @@ function datasources.exported(db, reference, purpose)
     settings[name] = ("${%s_%s}"):format(row.name:find "^[%w_.-]+$" and row.name or "source" .. row.id, name)
   end
   local at = kinds.get(row.kind).locate(settings, options[subject] and tostring(options[subject]))
-  local url = at.hosts and ("%s://%s/%s"):format(at.scheme, at.hosts, at.place:gsub("%%", "%%25"))
-    or at.scheme == "file" and at.place
-    or at.scheme .. ":" .. at.place
   options[subject] = nil
-  return tables.merge(options, at.options, { url = url })
+  return tables.merge(options, at.options, { url = url_of(at, subject) })
 end
 
 return datasources

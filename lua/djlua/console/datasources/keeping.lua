@@ -1,4 +1,5 @@
 -- Data sources, as an admin defines and tests them.
+local Aliases = require "djlua.console.datasources.aliases"
 local datasources = require "djlua.console.datasources"
 local errand = require "djlua.console.errand"
 local form = require "djlua.console.managing.form"
@@ -152,8 +153,11 @@ end
 ---@return { items: djlua.SourceEntry[], truncated: boolean }
 function keeping.entries(db, name, path)
   local row = register:need(db, name)
-  local listing, problem = probe(row, form.of_row(row), (path:gsub("(.)/+$", "%1")))
-  return listing or refuse(422, "cannot_list", assert(problem), { field = "path" })
+  local filled = form.of_row(row)
+  local listing, problem = probe(row, filled, (path:gsub("(.)/+$", "%1")))
+  if listing then return listing end
+  local message = Aliases.of_source(datasources.terms(row, filled, "read")):in_text(assert(problem))
+  return refuse(422, "cannot_list", message, { field = "path" })
 end
 
 return keeping

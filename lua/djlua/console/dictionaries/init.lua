@@ -17,6 +17,10 @@ AS text FROM (SELECT code, value FROM dictionary_entries WHERE dictionary_id = ?
 ---@return string
 function dictionaries.path_of(name) return ("%s/%s.csv"):format(disk.absolute(store.folder "dictionaries/v1"), name) end
 
+---@param path string As `path_of` gives it.
+---@return string
+function dictionaries.name_at(path) return path:match "([^/]*)%.csv$" end
+
 ---Brings the file up to date. The write lock keeps an older copy from landing on a newer one.
 ---@param name string
 function dictionaries.file(name)

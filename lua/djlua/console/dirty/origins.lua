@@ -1,9 +1,12 @@
 -- What a past run was given, so that its job can be loaded as it was then.
 local Reader = require "djlua.history.reader"
 local Scope = require "djlua.scope"
+local jobs = require "djlua.console.jobs"
 local json = require "djlua.std.json"
 local launches = require "djlua.console.launches"
+local privilege = require "djlua.console.jobs.privilege"
 local tables = require "djlua.tables"
+local versions = require "djlua.console.jobs.versions"
 
 local origins = {}
 
@@ -12,6 +15,7 @@ local origins = {}
 ---@field started number?
 ---@field version integer? Of the job, if the console started the run.
 ---@field params table<string, string>? Unless the history has hidden one, or has forgotten the run.
+---@field vouched table<string, string>? Those that an admin gave, or someone at the command line.
 
 ---@param sql string
 ---@param value string
@@ -38,7 +42,24 @@ local function origin_of(run, past)
     end
   end
   origin.params = (launch or past) and tables.merge(recorded, given) or nil
+  origin.vouched = not launch and recorded or launch and launch.by_admin and given or {}
   return origin
+end
+
+---A parameter that was an editor's to choose then may steer an admin's part of a later version.
+---@param origin djlua.RunOrigin
+---@param name string The job's.
+---@param version integer
+---@return boolean
+function origins.may_serve(origin, name, version)
+  local job, unjudged = jobs.need(name), {}
+  local was_fixed = origin.version and versions.need(job, origin.version).fixed or {}
+  for key, value in pairs(origin.params or {}) do
+    local is_judged = assert(origin.vouched)[key] or was_fixed[key] or was_fixed[privilege.EVERY_PARAMETER]
+    unjudged[key] = not is_judged and value or nil
+  end
+  local now = versions.need(job, version)
+  return (pcall(privilege.check_parameters, unjudged, now.fixed, privilege.defaults_of(now.tree)))
 end
 
 ---@param run string

@@ -24,6 +24,7 @@ local replay = {}
 ---@field step string
 ---@field is_in_own_place boolean And not in the home folder.
 ---@field params table<string, string>?
+---@field is_allowed boolean The version may be given those.
 ---@field runs { run: string, count: integer }[]
 
 ---@class djlua.ReplayOutcome
@@ -49,10 +50,18 @@ local function groups_of(wish)
   keeper.update()
   local groups, by_key, reads_any = {}, {}, jobs.parameters(wish.job)[1] ~= nil
   for _, run in ipairs(index.read(function(db) return db:all(RUNS, C.FACET_JOB, wish.job, wish.run) end) or {}) do
-    local params = origins.of_run(run.run).params or not reads_any and {} or nil
-    local key = json.encode { run.step, run.is_in_own_place, params }
+    local origin = origins.of_run(run.run)
+    local params, is_allowed =
+      origin.params or not reads_any and {} or nil, origins.may_serve(origin, wish.job, wish.version)
+    local key = json.encode { run.step, run.is_in_own_place, is_allowed, params }
     if not by_key[key] then
-      by_key[key] = { step = run.step, is_in_own_place = run.is_in_own_place == 1, params = params, runs = {} }
+      by_key[key] = {
+        step = run.step,
+        is_in_own_place = run.is_in_own_place == 1,
+        params = params,
+        is_allowed = is_allowed,
+        runs = {},
+      }
       table.insert(groups, by_key[key])
     end
     table.insert(by_key[key].runs, run)
@@ -99,8 +108,8 @@ local function replay_group(wish, group, replayer, refuse)
     end
   end
   if not group.params then return refuse_all(group.runs, "unknown_parameters") end
+  if not group.is_allowed then return refuse_all(group.runs, "admins_parameter") end
   local ok, order, whole = xpcall(function()
-    -- Whoever started a run was allowed its parameters.
     local order = jobs.runnable(wish.job, group.params, { version = wish.version, by_admin = true })
     return order, loading.job(order)
   end, fault.of)

@@ -25,6 +25,7 @@ local order = {}
 ---@field vouched djlua.Vouched
 ---@field reached table<string, djlua.Reached> By path.
 ---@field alerts table[]? The registered channels that hear of it.
+---@field unheard string[]? For an export: their names, in their place.
 ---@field params table<string, string>
 ---@field by_admin boolean? An admin gave the parameters.
 ---@field steps string[]? The names of its steps.
@@ -84,6 +85,10 @@ function order.of(job, vetted, options)
     steps = tables.joined(steps or {}, { document.is_object(step) and tostring(step.name) or "" })
   end
   local alerts = not options.is_export and channels.resolve(store.db(), names) or {}
+  local unheard = {}
+  for i, row in ipairs(options.is_export and channels.hearing(store.db(), names) or {}) do
+    unheard[i] = row.name
+  end
   return {
     id = job.id,
     name = job.name,
@@ -92,6 +97,7 @@ function order.of(job, vetted, options)
     vouched = vetted.vouched,
     reached = reached,
     alerts = alerts[1] and alerts or nil,
+    unheard = unheard[1] and unheard or nil,
     params = tables.merge(options.params or {}),
     by_admin = options.by_admin,
     steps = steps,

@@ -9,6 +9,7 @@ local hash = require "djlua.std.hash"
 local json = require "djlua.json"
 local refuse = require "djlua.console.refuse"
 local sites = require "djlua.console.jobs.sites"
+local system_dates = require "djlua.job.system_dates"
 local tables = require "djlua.tables"
 
 local privilege = { EVERY_PARAMETER = "*" }
@@ -85,6 +86,10 @@ function privilege.fixed_parameters(all)
       local may_ask = site.kind == "lua" and (site.key == "script" or json.encode(site.value):find "param")
       if may_ask then fixed[privilege.EVERY_PARAMETER] = true end
     end
+  end
+  -- A default may name a system date, which then becomes part of its value just as it was given.
+  if next(fixed) then
+    fixed[system_dates.BUSINESS_DAY], fixed[system_dates.RUN_DAY], fixed[system_dates.RUN_TIME] = true, true, true
   end
   return fixed
 end

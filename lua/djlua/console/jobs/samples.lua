@@ -7,6 +7,7 @@ local json = require "djlua.json"
 local refuse = require "djlua.console.refuse"
 local sealing = require "djlua.console.sealing"
 local store = require "djlua.console.store"
+local valid_text = require "djlua.console.valid_text"
 
 local samples = { LARGEST = 32 * 2 ^ 20 }
 
@@ -16,8 +17,19 @@ local samples = { LARGEST = 32 * 2 ^ 20 }
 ---@field step string?
 ---@field is_upload boolean
 ---@field zones table<string, string>
+---@field unread djlua.UnreadRow[]
+
+---@class djlua.NewSample
+---@field name string
+---@field origin string
+---@field step string?
+---@field zones table?
+---@field unread djlua.UnreadRow[]?
+---@field path string
+---@field format_name string?
 
 local MOST_A_JOB, LONGEST_KEPT = 10, 90 * 86400
+local UNREAD = ".unread" -- the ending of the file beside a sample's
 
 ---@return string
 local function folder() return store.folder "samples/v1" end
@@ -39,7 +51,7 @@ function samples.sweep()
   -- No sample is added meanwhile, so a file in `kept` that has no row never will have.
   store.transaction(function()
     for _, row in ipairs(db:all "SELECT file FROM job_samples") do
-      is_kept[row.file] = true
+      is_kept[row.file], is_kept[row.file .. UNREAD] = true, true
     end
     for _, name in ipairs(disk.list(folder()) or {}) do
       local begun = tonumber(name:match "^(%d+)%-")
@@ -59,12 +71,14 @@ end
 
 ---@param request djlua.Request
 ---@param job djlua.JobRow
----@param sample { name: string, origin: string, step: string?, zones: table?, path: string, format_name: string? }
+---@param sample djlua.NewSample
 ---@return table
 function samples.keep(request, job, sample)
   local opened, problem = io.open(sample.path, "rb")
   local bytes = (opened or fault.fail("cannot read the sample: %s", problem)):seek "end"
   assert(opened):close()
+  local unread = sample.unread and sample.unread[1] and valid_text(json.encode(sample.unread))
+  bytes = bytes + #(unread or "")
   if bytes == 0 or bytes > samples.LARGEST then
     os.remove(sample.path)
     if bytes == 0 then refuse(422, "sample_empty", "The sample is empty.") end
@@ -84,6 +98,7 @@ function samples.keep(request, job, sample)
       created_at = store.now(),
     })
     local id = db:last_id()
+    if unread then disk.write(folder() .. "/" .. file .. UNREAD, unread) end
     local is_moved, why = os.rename(sample.path, folder() .. "/" .. file)
     if not is_moved then fault.fail("cannot keep the sample: %s", why) end
     request:audit("sample." .. sample.origin, job.name, { name = sample.name })
@@ -113,6 +128,7 @@ function samples.need(job, id)
     step = row.step,
     is_upload = row.origin == "upload",
     zones = document.parse(row.zones),
+    unread = require("djlua.std.json").decode(disk.read(path .. UNREAD) or "[]"),
   }
 end
 

@@ -1,4 +1,5 @@
 -- Has a child check, try, sample or export a job.
+local Aliases = require "djlua.console.datasources.aliases"
 local catalog = require "djlua.console.jobs.catalog"
 local document = require "djlua.console.jobs.document"
 local errand = require "djlua.console.errand"
@@ -34,15 +35,26 @@ local USUAL_ROWS = 1000
 
 ---@param module string Of console/jobs/.
 ---@param input table
+---@param aliases djlua.Aliases?
 ---@return any
-local function ask(module, input)
+local function ask(module, input, aliases)
   local answer, problem = errand.try("djlua.console.jobs." .. module, input)
+  if aliases then
+    answer, problem = aliases:within(answer), aliases:within(problem)
+  end
   if not problem then return answer end
   if problem.code == "internal" then fault.fail("%s", problem.message) end
   local path, message = document.locate(problem.message)
   local details = tables.merge(problem.details or {}, { path = path })
   details.where = nil
   return refuse(problem.status, problem.code, message, details)
+end
+
+---@param module string Of console/jobs/trying/.
+---@param input djlua.TrialInput
+---@return any
+local function attempt(module, input)
+  return ask("trying." .. module, input, Aliases.of_orders(input.order, input.published))
 end
 
 ---@param job djlua.JobRow
@@ -95,7 +107,7 @@ end
 ---@param vetted djlua.Vetted|djlua.JobVersion
 ---@param terms djlua.TrialTerms
 ---@return djlua.Validation
-function trials.validate(job, vetted, terms) return ask("trying.validation", input_of(job, vetted, terms)) end
+function trials.validate(job, vetted, terms) return attempt("validation", input_of(job, vetted, terms)) end
 
 ---@param job djlua.JobRow
 ---@param vetted djlua.Vetted|djlua.JobVersion
@@ -105,7 +117,7 @@ function trials.validate(job, vetted, terms) return ask("trying.validation", inp
 function trials.try(job, vetted, terms, published)
   local input = input_of(job, vetted, terms)
   input.published = published and order.of(job, published, terms --[[@as table]])
-  return ask("trying.trial", input)
+  return attempt("trial", input)
 end
 
 ---Reads the first rows of the source, and keeps them.
@@ -113,7 +125,7 @@ end
 ---@return table
 function trials.take_sample(request)
   local job, vetted, terms = trials.draft_of(request)
-  local taken = ask("trying.sampling", tables.merge(input_of(job, vetted, terms), { stem = samples.new_stem() }))
+  local taken = attempt("sampling", tables.merge(input_of(job, vetted, terms), { stem = samples.new_stem() }))
   return samples.keep(request, job, tables.merge(taken, { origin = "source", format_name = taken.path }))
 end
 

@@ -1,4 +1,5 @@
 -- Finds the secrets in what a worker is told, so that they stay out of its log however the job comes to print them.
+local grant = require "djlua.console.datasources.grant"
 local json = require "djlua.std.json"
 local secrets = require "djlua.secrets"
 
@@ -16,6 +17,10 @@ local function gather(value, within, list)
   elseif type(value) == "string" and value:find "^{" then
     gather(json.decode(value, { inexact = true }), within, list)
   elseif type(value) == "table" then
+    if type(value.grant) == "string" and tostring(value.url):find "^datasource:" then
+      local is_grant, terms = pcall(grant.terms_of, value.grant)
+      if is_grant then gather({ secret = value.grant, terms.settings }, {}, list) end
+    end
     for key, item in next, value do
       local is_private = within.is_channel and PRIVATE_IN_A_CHANNEL[key] or secrets.is_name(tostring(key))
       gather(

@@ -62,7 +62,8 @@ local function want(request, job, given, action)
   store.transaction(function(db)
     local before = db:first("SELECT * FROM streams WHERE job_id = ?", job) or {}
     local params = given and json.encode(given) or before.params or "{}"
-    local by_admin = params == before.params and before.by_admin == 1 or request:can "admin"
+    -- An admin who only restarts it has not judged the parameters that an editor left.
+    local by_admin = params == before.params and before.by_admin == 1 or given ~= nil and request:can "admin"
     local order = launches.check_start(job, json.decode(params), by_admin)
     if action == "start" and before.is_wanted == 1 and params ~= before.params then
       refuse(409, "job_streaming", "It is running with other parameters. Restart it with these.")

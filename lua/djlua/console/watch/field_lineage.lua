@@ -1,4 +1,5 @@
 -- Where each field of a job's published version comes from. A trace is kept until another version is published.
+local Aliases = require "djlua.console.datasources.aliases"
 local Calendar = require "djlua.report.calendar"
 local errand = require "djlua.console.errand"
 local jobs = require "djlua.console.jobs"
@@ -30,7 +31,7 @@ end
 ---@return table
 function field_lineage.trace(id)
   local order = order_of(jobs.need(id))
-  local traced, now = errand.ask("djlua.console.watch.tracing", order), store.now()
+  local traced, now = Aliases.of_orders(order):within(errand.ask("djlua.console.watch.tracing", order)), store.now()
   if not traced.is_partial then
     local sql = "REPLACE INTO lineages VALUES (?, ?, ?, ?)"
     store.transaction(function(db) db:all(sql, id, order.version, now, json.encode(traced)) end)

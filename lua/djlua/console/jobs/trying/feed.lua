@@ -148,14 +148,21 @@ function Feed:observed(work)
   return tables.merge(work, { observer = observer })
 end
 
+---@param work djlua.Job
+---@return djlua.KeptSample? # The one that stands for its source.
+function Feed:sample_of(work)
+  local kept = self.sample
+  return kept and (not work.step or work.step == (kept.step or self.whole.steps[1].name)) and kept or nil
+end
+
 ---@private
 ---@param work djlua.Job
 ---@return djlua.Endpoint
 ---@return table<string, string> zones
 ---@return string[]? outputs
 function Feed:source_of(work)
-  local kept = self.sample
-  if kept and (not work.step or work.step == (kept.step or self.whole.steps[1].name)) then
+  local kept = self:sample_of(work)
+  if kept then
     return stand_ins.for_source(kept.path, kept.name, kept.is_upload and endpoint_of(work, "from") or nil), kept.zones
   end
   if work.from == nil then fault.misuse(script.locate(work.source, "from"), "there is no source yet, and no sample") end

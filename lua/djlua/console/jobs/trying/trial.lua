@@ -14,6 +14,7 @@ local script = require "djlua.job.script"
 local stand_ins = require "djlua.console.jobs.trying.stand_ins"
 local tables = require "djlua.tables"
 local tolerance = require "djlua.console.jobs.trying.tolerance"
+local unread = require "djlua.console.jobs.trying.unread"
 
 local NO_DIFFERENCE = {
   newly_passed = 0,
@@ -81,6 +82,8 @@ return function(input)
     local result = outcome.of(rows, trial, fields, blame(rows, trial, most), most)
     result.params = tables.merge(stand_ins.parameters(input), input.order.params)
     result.comparison = input.published and against_published(scope, input, rows, trial)
+    local kept = feed:sample_of(work)
+    if kept and kept.unread[1] then unread.restore(result, kept.unread, input.rows) end
     return result
   end)
 end

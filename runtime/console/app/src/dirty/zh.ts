@@ -80,6 +80,7 @@ export default {
     rolling: "流任务写出的是一系列滚动文件，无法向其中追加数据。",
     unknown: "无法确认该次运行的干净数据是否已写入目标。",
     unknown_parameters: "已无法得知该次运行的参数。",
+    admins_parameter: "该次运行的某个参数由编辑者指定，而任务中管理员编写的部分现在会读取它。请重新运行任务。",
     step_gone: "任务中已没有这个步骤。",
     elsewhere: "任务现在把脏数据存放在别的位置。",
     cancelled: "重放在处理到该次运行之前已被取消。",
