@@ -102,11 +102,9 @@ describe("the history's file", function()
     end
   end)
 
-  local FIXTURE = sandbox.quote(sandbox.ROOT .. "/spec/fixtures/history-v")
+  local FIXTURE = sandbox.quote(sandbox.ROOT .. "/spec/fixtures/history-v1")
 
-  local function restore(version)
-    box:run(('mkdir "$DJLUA_HOME" && sqlite3 "$DJLUA_HOME/history.db" <%s%d.sql'):format(FIXTURE, version))
-  end
+  local function restore() box:run(('mkdir "$DJLUA_HOME" && sqlite3 "$DJLUA_HOME/history.db" <%s.sql'):format(FIXTURE)) end
 
   local function assert_reports_fixture(prefix)
     local model = sandbox.records(box:run((prefix or "") .. ' "$DJLUA" report 2024-06-15 --zone UTC --json'))[1]
@@ -116,39 +114,52 @@ describe("the history's file", function()
     assert.same({ "stores.csv 2 1" }, outline(model.joins, "with rows unmatched"))
   end
 
-  for version = 1, 2 do
-    it(("of version %d is read, reported, and added to"):format(version), function()
-      restore(version)
-      local function assert_has(expected, found, path)
-        if type(expected) ~= "table" then return assert.equal(expected, found, path) end
-        assert.equal(#expected, #found, path)
-        for key, value in pairs(expected) do assert_has(value, found[key], path .. "." .. key) end
-      end
-      local shown = sandbox.records(box:run(("cat %s1.jsonl"):format(FIXTURE)))
-      assert.equal(2, #shown)
-      box:run '"$DJLUA" copy in.csv out.csv'
-      assert.same({ "copy ok", "copy killed", "sales ok", "sales failed" }, outline(box:runs(), "job status"))
-      for _, each in ipairs(shown) do assert_has(each.runs, box:runs(each.runs[1].run), "runs") end
-      assert_reports_fixture()
-      assert.equal("2\n4", box:sql "PRAGMA user_version; SELECT count(*) FROM digests")
-    end)
-  end
+  it("of version 1 is read, reported, and added to", function()
+    restore()
+    local function assert_has(expected, found, path)
+      if type(expected) ~= "table" then return assert.equal(expected, found, path) end
+      assert.equal(#expected, #found, path)
+      for key, value in pairs(expected) do assert_has(value, found[key], path .. "." .. key) end
+    end
+    local shown = sandbox.records(box:run(("cat %s.jsonl"):format(FIXTURE)))
+    assert.equal(2, #shown)
+    box:run '"$DJLUA" copy in.csv out.csv'
+    assert.same({ "copy ok", "copy killed", "sales ok", "sales failed" }, outline(box:runs(), "job status"))
+    for _, each in ipairs(shown) do assert_has(each.runs, box:runs(each.runs[1].run), "runs") end
+    assert_reports_fixture()
+  end)
 
-  it("of version 1 is listed and reported even if it cannot be migrated", function()
-    restore(1)
+  it("keeps its version through a report, so that an earlier djlua can go on writing to it", function()
+    restore()
+    assert_reports_fixture()
+    assert.equal("1\n3", box:sql "PRAGMA user_version; SELECT count(*) FROM digests_v1")
+  end)
+
+  it("is reported whole when digests are missing and cannot be added", function()
+    restore()
+    assert_reports_fixture()
+    box:sql [[DELETE FROM digests_v1 WHERE period_id IN (SELECT period_id FROM rules WHERE name = 'money');
+      DELETE FROM kinds_v1 WHERE facts LIKE '%money%';
+      CREATE TRIGGER refuse BEFORE INSERT ON digests_v1 BEGIN SELECT raise(ABORT, 'no'); END]]
+    assert_reports_fixture()
+    assert.equal("2", box:sql "SELECT count(*) FROM digests_v1")
+  end)
+
+  it("is listed and reported even if it cannot be written", function()
+    restore()
     box:run 'chmod -R a-w "$DJLUA_HOME"'
     finally(function() box:shell 'chmod -R u+w "$DJLUA_HOME"' end)
     local unprivileged = box:run "id -u" == "0\n" and "setpriv --bounding-set -dac_override" or ""
     assert.matches(" sales .* ok ", box:run(unprivileged .. ' "$DJLUA" runs'))
     assert_reports_fixture(unprivileged)
-    assert.equal("1", box:sql "PRAGMA user_version")
   end)
 
   it("keeps a reason's words for as long as a run has that reason, and no longer", function()
-    restore(2)
+    restore()
+    assert_reports_fixture()
     box:sql "UPDATE runs SET updated = iif(job = 'sales', 0, unixepoch())"
     box:run '"$DJLUA" runs --keep 30'
-    local words = box:sql "SELECT coalesce(facts ->> 'name', facts ->> 'reason') FROM kinds ORDER BY id"
+    local words = box:sql "SELECT coalesce(facts ->> 'name', facts ->> 'reason') FROM kinds_v1 ORDER BY 1 DESC"
     assert.equal("read\nhas 1 field, not 4", words)
   end)
 

@@ -61,11 +61,5 @@ CREATE TABLE measures (
 ) WITHOUT ROWID;
 ]]
 
--- Both are made from the others: see digest.lua. Earlier periods get their digests when a report first needs them.
-local SECOND = [[
-CREATE TABLE kinds (id INTEGER PRIMARY KEY, facts TEXT NOT NULL UNIQUE, last_period INTEGER NOT NULL);
-CREATE TABLE digests (period_id INTEGER PRIMARY KEY REFERENCES periods ON DELETE CASCADE, counts TEXT NOT NULL);
-]]
-
 ---@type djlua.SqliteSchema
-return { application = 0x646A6C68, migrations = { FIRST, SECOND } } -- "djlh"
+return { application = 0x646A6C68, migrations = { FIRST } } -- "djlh"

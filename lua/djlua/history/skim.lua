@@ -4,7 +4,6 @@ local Sqlite = require "djlua.sqlite"
 local digest = require "djlua.history.digest"
 local json = require "djlua.std.json"
 local presence = require "djlua.history.presence"
-local schema = require "djlua.history.schema"
 local store = require "djlua.history.store"
 local tables = require "djlua.tables"
 
@@ -36,6 +35,8 @@ local value = Sqlite.value_of
 ---@class djlua.Skim
 ---@field private reader any
 ---@field private kinds table<integer, table>
+---@field private ids table<string, integer> Of the kinds of the digests that it made itself.
+---@field private last_id integer?
 local Skim = {}
 Skim.__index = Skim
 
@@ -46,12 +47,12 @@ local RUNS = ("SELECT id, run, job, command, script, params, started, %s AS stat
 local RUNS_BETWEEN = RUNS
   .. "started >= ?2 AND started < ?3 AND (?4 IS NULL OR job = ?4) ORDER BY started DESC, id DESC"
 local PERIODS_BETWEEN = ([[
-  SELECT p.id, p.run_id, p.started, p.read, p.added, p.written, p.dirty, p.dropped, d.counts, s.name, %s,
+  SELECT p.id, p.run_id, p.started, p.read, p.added, p.written, p.dirty, p.dropped, %%s, s.name, %s,
          s.is_endless, s.source, s.source_stamp, s.target, s.work, s.is_incremental
   FROM periods p CROSS JOIN runs r ON r.id = p.run_id CROSS JOIN steps s ON s.run_id = p.run_id AND s.position = p.step
-       CROSS JOIN digests d ON d.period_id = p.id
   WHERE p.started >= ?2 AND p.started < ?3 AND (?4 IS NULL OR r.job = ?4)
   ORDER BY p.started, p.run_id, p.step, p.id]]):format(presence.STEP_STATUS)
+local KEPT_DIGEST = "(SELECT counts FROM digests_v1 WHERE period_id = p.id)"
 local ENDING = ([[
   SELECT r.seconds, coalesce(s.error, %s) AS error, s.name AS step, s.source
   FROM runs r LEFT JOIN steps s ON s.run_id = r.id AND %s = ?3
@@ -64,31 +65,27 @@ local EVIDENCE = [[
        JOIN runs r ON r.id = p.run_id
   WHERE u.period_id = ? AND u.position = ?]]
 
-local WAIT, DIGESTS_AT_A_TIME = 2, 200
-local HAS_ALL_DIGESTS = "SELECT 1 AS yes WHERE (SELECT count(*) FROM periods) = (SELECT count(*) FROM digests)"
--- These hide the file's own, for one connection.
-local TEMPORARY = [[
-  CREATE TEMP TABLE kinds (id INTEGER PRIMARY KEY, facts TEXT UNIQUE, last_period INTEGER);
-  CREATE TEMP TABLE digests (period_id INTEGER PRIMARY KEY, counts TEXT)]]
-
----Sees that every period has its digest, as those from before version 2 have not. Call it before `Reader:read`.
----@param reader djlua.HistoryReader
-function Skim.prepare(reader)
-  local db = reader.db
-  if db:version(schema) == #schema.migrations and db:first(HAS_ALL_DIGESTS) then return end
-  local function put_some(writer) return digest.put_missing(writer, DIGESTS_AT_A_TIME) end
-  local is_written, is_done
-  repeat
-    is_written, is_done = pcall(store.change, db.path, WAIT, put_some)
-  until not is_written or is_done
-  if is_written then return end
-  db:script(TEMPORARY)
-  db:snapshot(function() return digest.put_missing(db, -1) end)
-end
-
 ---@param reader djlua.HistoryReader
 ---@return djlua.Skim
-function Skim.new(reader) return setmetatable({ reader = reader, kinds = {} }, Skim) end
+function Skim.new(reader) return setmetatable({ reader = reader, kinds = {}, ids = {} }, Skim) end
+
+---For a period that came a moment ago, or a file that cannot be written.
+---@private
+---@param period_id integer
+---@param has_digests boolean
+---@return string
+function Skim:make_digest(period_id, has_digests)
+  local db, ids = self.reader.db, self.ids
+  self.last_id = self.last_id or has_digests and db:first("SELECT max(id) AS id FROM kinds_v1").id or 0
+  return digest.make(db, period_id, function(facts)
+    ids[facts] = ids[facts] or has_digests and (db:first("SELECT id FROM kinds_v1 WHERE facts = ?", facts) or {}).id
+    if not ids[facts] then
+      self.last_id = self.last_id + 1
+      ids[facts], self.kinds[self.last_id] = self.last_id, json.decode(facts)
+    end
+    return ids[facts]
+  end)
+end
 
 -- A constructor makes a table several times faster than `Sqlite:all` can, by its columns' names.
 
@@ -142,13 +139,16 @@ function Skim:between(filter)
     local run = run_of(cells)
     runs[#runs + 1], by_id[run.id] = run, run
   end
-  for cells in db:each(PERIODS_BETWEEN, gone, filter.since, filter.before, filter.job) do
+  local has_digests = store.has_digests(db)
+  local sql = PERIODS_BETWEEN:format(has_digests and KEPT_DIGEST or "NULL")
+  for cells in db:each(sql, gone, filter.since, filter.before, filter.job) do
     local id = value(cells[1]) --[[@as integer]]
     if not by_id[id] then
       by_id[id] = db:first(RUNS .. "id = ?2", gone, id)
       older[#older + 1] = by_id[id]
     end
-    periods[#periods + 1] = period_of(cells, by_id[id])
+    local period = period_of(cells, by_id[id])
+    periods[#periods + 1], period.digest = period, period.digest or self:make_digest(period.id, has_digests)
   end
   tables.sort_down(older, function(run) return run.started end)
   return older[1] and tables.joined(runs, older) or runs, periods
@@ -157,7 +157,7 @@ end
 ---@param id integer As a digest has it.
 ---@return any # What names a rule, a reason, a check or a join.
 function Skim:kind(id)
-  local kind = self.kinds[id] or json.decode(self.reader.db:first("SELECT facts FROM kinds WHERE id = ?", id).facts)
+  local kind = self.kinds[id] or json.decode(self.reader.db:first("SELECT facts FROM kinds_v1 WHERE id = ?", id).facts)
   self.kinds[id] = kind
   return kind
 end

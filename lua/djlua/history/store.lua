@@ -3,7 +3,6 @@
 local C = require "djlua.c"
 local Scope = require "djlua.scope"
 local Sqlite = require "djlua.sqlite"
-local digest = require "djlua.history.digest"
 local fault = require "djlua.fault"
 local history = require "djlua.history"
 local home_rows = require "djlua.history.home_rows"
@@ -70,6 +69,17 @@ function store.set_keep_days(db, days)
   db:all("REPLACE INTO settings VALUES ('keep_days', ?)", days < math.huge and days or "forever")
 end
 
+---@param db djlua.Sqlite
+---@return boolean # Whether a report has made the tables of digests.lua.
+function store.has_digests(db) return db:first "SELECT 1 AS yes FROM sqlite_schema WHERE name = 'digests_v1'" ~= nil end
+
+---Removes the words that only the digests of pruned periods had.
+---@param db djlua.Sqlite
+local function prune_kinds(db)
+  if not store.has_digests(db) then return end
+  db:all "DELETE FROM kinds_v1 WHERE last_period < (SELECT min(id) FROM periods) OR NOT EXISTS (SELECT 1 FROM periods)"
+end
+
 ---Removes runs that are past keeping. That goes by when they were really made, wherever they were filed.
 ---@param db djlua.Sqlite
 ---@param takes_all boolean?
@@ -81,7 +91,7 @@ function store.prune(db, takes_all)
     history.wall_clock() - store.keep_days(db) * DAY,
     takes_all and -1 or MOST_PRUNED
   )
-  if removed > 0 then digest.prune(db) end
+  if removed > 0 then prune_kinds(db) end
   return removed
 end
 
@@ -103,7 +113,7 @@ end
 ---@param now number
 function store.prune_stream(db, id, now)
   local sql = "DELETE FROM periods WHERE started < ? AND +run_id = ? RETURNING id"
-  if db:first(sql, now - store.keep_days(db) * DAY, id) then digest.prune(db) end
+  if db:first(sql, now - store.keep_days(db) * DAY, id) then prune_kinds(db) end
 end
 
 ---@param item table
@@ -136,7 +146,6 @@ function store.put_period(db, id, step, counted)
       db:insert(list, tables.merge(as_row(item), { period_id = period_id, position = position }))
     end
   end
-  digest.put(db, period_id, counted)
 end
 
 ---@param db djlua.Sqlite

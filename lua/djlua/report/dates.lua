@@ -11,6 +11,7 @@ local OF_A_DAY = {
 }
 local YEAR_LAST = "%f[%d](%d%d?)[-_.](%d%d?)[-_.]20%d%d%f[%D]"
 local OF_A_MONTH = { YEAR .. "[-_/]?(%d%d)%f[%D]", YEAR .. "年(%d%d?)月" }
+local BEFORE_A_YEAR = #"_31-12-" -- the most that a pattern looks at
 local MARK = "\0"
 local CLOCKS = { "%z[-_T ]%d%d[-_:.]?%d%d[-_:.]?%d%dZ?%f[%D]", "%z[-_T ]%d%d[-_:.]?%d%d%f[%D]", "%zT%d%d%f[%D]" }
 
@@ -41,10 +42,9 @@ end
 ---@return boolean
 function dates.names_a_day(name) return mark_days(name) ~= name end
 
----With a * for each date or month, and any time of day after it.
 ---@param name string
 ---@return string
-function dates.blank(name)
+local function blank(name)
   name = mark_days(name)
   for _, pattern in ipairs(OF_A_MONTH) do
     if may_have_year(name) then name = name:gsub(pattern, mark) end
@@ -54,6 +54,16 @@ function dates.blank(name)
     if name:find "%d" then name = name:gsub(pattern, MARK) end
   end
   return (name:gsub("%z", "*"))
+end
+
+---With a * for each date or month, and any time of day after it.
+---@param name string
+---@return string
+function dates.blank(name)
+  local start = name:find("20", 1, true)
+  if not start then return name end
+  start = math.max(start - BEFORE_A_YEAR, 1) -- a pattern is tried at each byte, so it is spared the folders
+  return name:sub(1, start - 1) .. blank(name:sub(start))
 end
 
 return dates

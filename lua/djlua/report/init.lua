@@ -4,6 +4,7 @@ local Calendar = require "djlua.report.calendar"
 local Reader = require "djlua.history.reader"
 local Scope = require "djlua.scope"
 local Skim = require "djlua.history.skim"
+local digests = require "djlua.history.digests"
 local fault = require "djlua.fault"
 local findings = require "djlua.report.findings"
 local json = require "djlua.json"
@@ -19,7 +20,7 @@ local wording = require "djlua.report.wording"
 
 local report = {}
 
-local VERSION, FEWEST_DAYS_IN_A_TREND = 1, 14
+local VERSION, FEWEST_DAYS_IN_A_TREND, LONG_PAUSE = 1, 14, 800
 
 ---@class djlua.ReportModel
 ---@field since string
@@ -159,9 +160,11 @@ function report.make(request)
   local calendar = Calendar.new(request)
   return Scope.within(function(scope)
     local reader = Reader.open()
-    if reader then Skim.prepare(scope:hold(reader, reader.close)) end
+    if reader then digests.add_all(scope:hold(reader, reader.close).db) end
     if reader and not request.is_job_known then check_job(reader, request.job) end
     local function make() return model_of(survey_of(reader, calendar, request), request.job) end
+    -- Nearly all that is made stays in use until the end, so collecting often would be in vain.
+    scope:hold(collectgarbage("setpause", LONG_PAUSE), function(usual) collectgarbage("setpause", usual) end)
     local model = reader and reader:read(make) or make()
     model.sole_job = sole_job(model)
     return model

@@ -1,6 +1,8 @@
 -- Adds up the periods that count, by day, for each source, rule, reason, check and join.
 local dates = require "djlua.report.dates"
 local digest = require "djlua.history.digest"
+local new_table = require "table.new"
+local tables = require "djlua.tables"
 local verdicts = require "djlua.report.verdicts"
 
 local tally = {}
@@ -15,6 +17,7 @@ local DIAGNOSED = 2 ^ 50 -- outranks any count
 ---@field latest any What names it: see `Skim:kind`.
 ---@field entries any[] Oldest first: readings for a step or a source, and verdicts for a check.
 ---@field name string? Of a source or a join's other side, without its date.
+---@field first_seen djlua.Reading?
 ---@field last_seen djlua.Reading?
 ---@field namesake djlua.Track? The next in its step that is called the same.
 
@@ -83,7 +86,7 @@ local function track_of(self, list, step, id, reading)
     track.namesake = track.namesake or new_track(self, list, step)
     track = track.namesake
   end
-  track.last_seen, track.latest = reading, kind
+  track.first_seen, track.last_seen, track.latest = track.first_seen or reading, reading, kind
   return track
 end
 
@@ -156,6 +159,24 @@ local function note_digest(self, step, reading)
   end
 end
 
+---A step at a time, so that its tracks stay in the processor's cache. They are still listed in the order that they came.
+---@param self djlua.ReportTally
+---@param readings djlua.Reading[]
+local function note_digests(self, readings)
+  for _, step in ipairs(self.steps) do
+    for _, reading in ipairs(step.entries) do
+      note_digest(self, step, reading)
+    end
+  end
+  local places = new_table(0, #readings)
+  for place, reading in ipairs(readings) do
+    places[reading] = place
+  end
+  for list in pairs(KEYS) do
+    tables.sort_down(self[list], function(track) return -places[track.first_seen] end)
+  end
+end
+
 ---@param track djlua.Track
 ---@param reading djlua.Reading
 local function note_ledger(track, reading)
@@ -182,9 +203,9 @@ function tally.of(readings, skim, calendar)
       step.known.sources[name], source.name = source, name
       note_ledger(step, reading)
       note_ledger(source, reading)
-      note_digest(self, step, reading)
     end
   end
+  note_digests(self, readings)
   for _, track in ipairs(self.checks) do
     for _, verdict in ipairs(track.entries) do
       add(track.counts, verdict.counted_on, verdict.status == "failed" and verdict.runs or 0)

@@ -2,7 +2,7 @@
 local Calendar = require "djlua.report.calendar"
 local Reader = require "djlua.history.reader"
 local Scope = require "djlua.scope"
-local Skim = require "djlua.history.skim"
+local digests = require "djlua.history.digests"
 local fault = require "djlua.fault"
 local refuse = require "djlua.console.refuse"
 local time = require "djlua.std.time"
@@ -34,13 +34,22 @@ function past.read(work)
   end)
 end
 
----Makes the digests that a history of version 1 lacks, so that no request waits for that. Requests tell of any trouble.
-function past.prepare()
-  pcall(Scope.within, function(scope)
+---Requests tell of any trouble.
+---@param add fun(db: djlua.Sqlite): boolean?
+---@return boolean?
+local function digest(add)
+  local ok, result = pcall(Scope.within, function(scope)
     local reader = Reader.open()
-    return reader and Skim.prepare(scope:hold(reader, reader.close))
+    return reader and add(scope:hold(reader, reader.close).db)
   end)
+  return ok and result
 end
+
+---Makes the digests that the history lacks, so that no request waits for that.
+function past.prepare() digest(digests.add_all) end
+
+---@return boolean? has_more
+function past.prepare_some() return digest(digests.add_some) end
 
 ---Refuses in the API's terms what the calendar would refuse in the command line's.
 ---@param query djlua.ReportRequest

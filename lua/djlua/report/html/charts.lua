@@ -11,8 +11,8 @@ local charts = {}
 local MOST_SPARK_BARS, SPARK_HEIGHT, BAR_FILL = 62, 24, 0.72
 local TOP, AXIS_HEIGHT, MOST_LABELS, MOST_SERIES, CROSS = 22, 22, 8, 4, "×"
 
--- Only numbers and our own classes go into it. A page may have ten thousand.
-local BAR = '<rect class="%s" height="%.1f" width="%.2f%%" x="%.2f%%" y="%.1f"></rect>'
+-- For a chart of so many bars, the attributes that place each across it. A page may have ten thousand.
+local placings = {} ---@type table<integer, string[]>
 
 ---@param fraction number
 ---@return string
@@ -25,8 +25,12 @@ local function percent(fraction) return ("%.2f%%"):format(fraction * 100) end
 ---@param height number
 ---@return djlua.Markup
 local function bar(class, place, count, top, height)
-  local x, width = 100 * (place - 0.5 - BAR_FILL / 2) / count, 100 * BAR_FILL / count
-  return markup.verbatim(BAR:format(class, height, width, x, top))
+  local across = placings[count] or {}
+  placings[count] = across
+  across[place] = across[place]
+    or ('width="%.2f%%" x="%.2f%%"'):format(100 * BAR_FILL / count, 100 * (place - 0.5 - BAR_FILL / 2) / count)
+  -- Only numbers and our own classes go into it.
+  return markup.verbatim(('<rect class="%s" height="%.1f" %s y="%.1f"></rect>'):format(class, height, across[place], top))
 end
 
 ---@param points table[] A trend.

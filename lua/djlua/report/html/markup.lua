@@ -36,18 +36,31 @@ end
 ---@return djlua.Markup
 function markup.verbatim(html) return setmetatable({ html = html }, Markup) end
 
+---@type table<string, { opening: string, closing: string }> By selector.
+local tags = {}
+
+---@param selector string
+---@return { opening: string, closing: string }
+local function tag_of(selector)
+  local name, classes = selector:match "^([^.]+)%.?(.*)"
+  return {
+    opening = "<" .. name .. (classes ~= "" and (' class="%s"'):format((classes:gsub("%.", " "))) or ""),
+    closing = name ~= "meta" and "</" .. name .. ">" or "",
+  }
+end
+
 ---@param selector string A tag and its classes, as in "td.figure.wide".
 ---@param content any As for `write`. A table's named keys are the attributes.
 ---@return djlua.Markup
 function markup.element(selector, content)
-  local tag, classes = selector:match "^([^.]+)%.?(.*)"
-  local parts = { "<", tag, classes ~= "" and (' class="%s"'):format((classes:gsub("%.", " "))) or "" }
+  tags[selector] = tags[selector] or tag_of(selector)
+  local parts = { tags[selector].opening }
   for _, name in ipairs(tables.is_plain(content) and tables.names(content) or {}) do
     parts[#parts + 1] = (' %s="%s"'):format(name, escape(tostring(content[name])))
   end
   parts[#parts + 1] = ">"
   write(content, parts)
-  if tag ~= "meta" then parts[#parts + 1] = "</" .. tag .. ">" end
+  parts[#parts + 1] = tags[selector].closing
   return markup.verbatim(table.concat(parts))
 end
 
