@@ -5,6 +5,8 @@
 #include "host/modules.h"
 #include <lualib.h>
 
+enum { FIRST_COLLECTION_KILOBYTES = 2048 };
+
 static int load_module(lua_State *lua) {
     const Module *module = lua_touserdata(lua, lua_upvalueindex(1));
     if (luaL_loadbuffer(lua, (const char *)module->bytecode, module->size, module->name))
@@ -14,7 +16,16 @@ static int load_module(lua_State *lua) {
     return 1;
 }
 
+/* Modules and declarations are all that a young state holds, and none of that is garbage. */
+static void put_off_collecting(lua_State *lua) {
+    int kilobytes = MAX(lua_gc(lua, LUA_GCCOUNT, 0), 1);
+    int usual = lua_gc(lua, LUA_GCSETPAUSE, 100 * FIRST_COLLECTION_KILOBYTES / kilobytes);
+    lua_gc(lua, LUA_GCRESTART, -1); /* as if a collection had just ended */
+    lua_gc(lua, LUA_GCSETPAUSE, usual);
+}
+
 static int set_up(lua_State *lua) {
+    put_off_collecting(lua);
     luaL_openlibs(lua);
     lua_getglobal(lua, "package");
     lua_getfield(lua, -1, "preload");

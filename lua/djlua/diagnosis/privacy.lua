@@ -5,9 +5,9 @@ local privacy = {}
 
 local MOST_DISTINCT, MOST_DIGITS, LONGEST = 5000, 6, 60
 
-local PERSONAL_WORDS = "phone mobile tel email mail customer cust client user username uid member account card buyer "
+local PERSONAL_WORDS = " phone mobile tel email mail customer cust client user username uid member account card buyer "
   .. "patient employee staff cashier person contact address addr street ip ssn passport birth birthday dob password "
-  .. "token secret surname firstname lastname fullname nickname openid"
+  .. "token secret surname firstname lastname fullname nickname openid "
 local PERSONAL_CHINESE =
   "电话 手机 姓名 昵称 身份证 证件 邮箱 地址 住址 客户 用户 会员 顾客 买家 账号 帐号 卡号 对方 员 人 生日 密码"
 local CLASSES = "type kind level tier status segment 类型 等级 状态"
@@ -18,21 +18,36 @@ function privacy.words_of(name)
   return " " .. name:gsub("(%l)(%u)", "%1 %2"):lower():gsub("[%p%d%s]+", " "):gsub("^ ", ""):gsub(" $", "") .. " "
 end
 
+---@param word string
+---@return boolean # Whether it is one of those, or its plural, or its id.
+local function is_personal_word(word)
+  local function is_listed(stem) return stem and PERSONAL_WORDS:find(" " .. stem .. " ", 1, true) ~= nil or false end
+  return is_listed(word) or is_listed(word:match "^(.+)s$") or is_listed(word:match "^(.+)id$")
+end
+
+---@param words string
+---@return boolean
+local function names_a_class(words)
+  for class in CLASSES:gmatch "%S+" do
+    if words:sub(-#class - 1, -2) == class then return true end
+  end
+  return false
+end
+
 ---Whether a field's name says that it is about a person. A class of people, as in customer_type, is not.
 ---@param name string
 ---@return boolean
 function privacy.names_a_person(name)
   local words = privacy.words_of(name)
-  for class in CLASSES:gmatch "%S+" do
-    if words:find(class .. " $") then return false end
+  local is_personal = false
+  for word in words:gmatch "%S+" do
+    is_personal = is_personal or is_personal_word(word)
   end
-  for word in PERSONAL_WORDS:gmatch "%S+" do
-    if words:find(" " .. word .. "s? ") or words:find(" " .. word .. "id ") then return true end
+  for word in (words:find "[\128-\255]" and PERSONAL_CHINESE or ""):gmatch "%S+" do
+    is_personal = is_personal or words:find(word, 1, true) ~= nil
   end
-  for word in PERSONAL_CHINESE:gmatch "%S+" do
-    if words:find(word, 1, true) then return true end
-  end
-  return words == " name " or words == " id " or words:find " [fl]%a+ name $" ~= nil
+  is_personal = is_personal or words == " name " or words == " id " or words:find " [fl]%a+ name $" ~= nil
+  return is_personal and not names_a_class(words)
 end
 
 ---Chao's estimate of the distinct values in all rows, from how many a sample has once and twice.
