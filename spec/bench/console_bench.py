@@ -1,7 +1,6 @@
 """Times the data of each page of the console. Exits with 1 if any answer is wrong; a missed goal is only reported."""
 import argparse
 import gc
-import json
 import statistics
 import sys
 import tempfile
@@ -23,7 +22,7 @@ CONNECTIONS = 6  # that a browser opens to one server
 
 def fault_of(ask: Ask, content: bytes) -> str | None:
     try:
-        found = ask.pick(json.loads(content))
+        found = ask.pick(ask.read(content))
     except (LookupError, TypeError, ValueError) as problem:
         found = problem
     return None if found == ask.expected else f"{ask.path} gave {found!r:.300}, and not {ask.expected!r:.300}"

@@ -20,6 +20,7 @@ class Ask:
     expected: object
     body: object = None
     wave: int = 1  # the app sends it once the earlier waves are answered
+    read: Callable[[bytes], Any] = json.loads
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,27 @@ def runs(stored: Stored, is_last: bool = False, **wanted: str) -> Ask:
                (len(found), found[offset:offset + PAGE]))
 
 
-def troubled(stored: Stored, days: int, job: str | None = None) -> int:
+def runs_within(stored: Stored, days: int, job: str | None = None) -> list[dict[str, Any]]:
+    """A run with no time was really made, a moment ago."""
     zone = ZoneInfo(ZONE)
     since = datetime.combine(datetime.now(zone).date() - timedelta(days - 1), time(), zone).timestamp()
-    return sum(run["status"] != "ok" and run["started"] >= since and job in (None, run["job"]) for run in stored.runs)
+    return [run for run in stored.runs if run.get("started", since) >= since and job in (None, run["job"])]
+
+
+def troubled(stored: Stored, days: int, job: str | None = None) -> int:
+    return sum(run["status"] != "ok" for run in runs_within(stored, days, job))
 
 
 def report(stored: Stored, days: int, **wanted: str) -> Ask:
-    return Ask(url("/api/report", days=days, zone=ZONE, **wanted),
-               lambda answer: (len(answer["days"]), sum(day["troubled_runs"] for day in answer["days"])),
-               (days, troubled(stored, days, wanted.get("job"))))
+    job = wanted.get("job")
+    return Ask(url("/api/report", days=days, zone=ZONE, **wanted), lambda answer: (
+        len(answer["days"]), sum(day["troubled_runs"] for day in answer["days"]), answer["totals"]["runs"],
+        sum(rule["dirty"] for rule in answer["rules"]) == answer["totals"]["dirty"] > 0),
+        (days, troubled(stored, days, job), len(runs_within(stored, days, job)), True))
+
+
+def mentioning(path: str, phrases: list[str]) -> Ask:
+    return Ask(path, lambda text: [phrase for phrase in phrases if phrase not in text], [], read=bytes.decode)
 
 
 def watching(stored: Stored, job: Ask) -> list[Page]:
@@ -84,6 +96,9 @@ def watching(stored: Stored, job: Ask) -> list[Page]:
         Page("A run: the latest", [having(f"/api/runs/{latest['run']}", "dirty", last_dirty)]),
         Page("Report: 30 days", [report(stored, 30), names]),
         Page("Report: 90 days", [report(stored, 90), names]),
+        Page("Report: 90 days, as a file", [mentioning(url("/api/report/page", days=90, zone=ZONE), [
+            f"{len(runs_within(stored, 90)):,} runs", "</html>"])]),
+        Page("Metrics", [mentioning("/metrics", [f'"{name}"' for name in stored.jobs])]),
         Page("Lineage", [Ask("/api/lineage", lambda answer: {one["name"] for one in answer["jobs"]}, {*stored.jobs})]),
         Page("Job: runs, the last page", [job, runs(stored, True, job=stored.busiest)]),
         Page("Job: report, 90 days", [job, report(stored, 90, job=stored.busiest)]),
