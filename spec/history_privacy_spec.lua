@@ -134,3 +134,16 @@ A104,钱七巧,13512345678,qqq@example.com,,2024/6/15,13512345678元整
     assert.equal(plain, masking.text(plain))
   end)
 end)
+
+describe("a field's name", function()
+  local names_a_person = require("djlua.diagnosis.privacy").names_a_person
+
+  it("is about a person by a whole word, its plural or its id, unless it ends in a class", function()
+    for name in ("phone Phones custId memberid buyer_no 收货人 id firstName openid"):gmatch "%S+" do
+      assert.is_true(names_a_person(name), name)
+    end
+    for name in ("hotel zip phones2type customer_type 会员等级 order_id s 金额 telephoned"):gmatch "%S+" do
+      assert.is_false(names_a_person(name), name)
+    end
+  end)
+end)

@@ -97,7 +97,7 @@ def watching(stored: Stored, job: Ask) -> list[Page]:
         Page("Report: 30 days", [report(stored, 30), names]),
         Page("Report: 90 days", [report(stored, 90), names]),
         Page("Report: 90 days, as a file", [mentioning(url("/api/report/page", days=90, zone=ZONE), [
-            f"{len(runs_within(stored, 90)):,} runs", "</html>"])]),
+            f"{len(runs_within(stored, 90)):,}", *stored.jobs, "</html>"])]),
         Page("Metrics", [mentioning("/metrics", [f'"{name}"' for name in stored.jobs])]),
         Page("Lineage", [Ask("/api/lineage", lambda answer: {one["name"] for one in answer["jobs"]}, {*stored.jobs})]),
         Page("Job: runs, the last page", [job, runs(stored, True, job=stored.busiest)]),

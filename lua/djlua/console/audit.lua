@@ -1,5 +1,6 @@
 -- Who changed what. An entry is written in the transaction of its change, so neither stands without the other.
 local json = require "djlua.json"
+local paging = require "djlua.console.paging"
 local store = require "djlua.console.store"
 
 local audit = {}
@@ -26,19 +27,12 @@ local MATCHING = [[FROM audit WHERE (?1 IS NULL OR user = ?1 COLLATE NOCASE) AND
 ---@param query { user: string?, action: string?, subject: string?, limit: integer, offset: integer }
 ---@return { items: table[], total: integer } # The latest first.
 function audit.list(query)
-  local db, user, action, subject = store.db(), query.user, query.action, query.subject
-  local items = db:all(
-    "SELECT * " .. MATCHING .. " ORDER BY id DESC LIMIT ?4 OFFSET ?5",
-    user,
-    action,
-    subject,
-    query.limit,
-    query.offset
-  )
-  for _, item in ipairs(items) do
-    item.details = json.view(item.details or "{}")
+  local function shown(row)
+    row.details = json.view(row.details or "{}")
+    return row
   end
-  return { items = items, total = db:first("SELECT count(*) AS n " .. MATCHING, user, action, subject).n }
+  local list = { sql = "SELECT * " .. MATCHING, order = "id DESC", show = shown }
+  return paging(store.db(), list, query, query.user, query.action, query.subject)
 end
 
 return audit

@@ -1,4 +1,5 @@
 -- What a program sends in place of a login.
+local paging = require "djlua.console.paging"
 local refuse = require "djlua.console.refuse"
 local roles = require "djlua.console.roles"
 local secret = require "djlua.console.accounts.secret"
@@ -30,12 +31,8 @@ local function owner_seen(request) return not request:can "admin" and request.us
 ---@param request djlua.Request
 ---@return table
 function tokens.list(request)
-  local db, owner, query = store.db(), owner_seen(request), request.query
-  local filter = " WHERE ?1 IS NULL OR user_id = ?1"
-  return {
-    items = db:all(SHOWN .. filter .. " ORDER BY t.id DESC LIMIT ?2 OFFSET ?3", owner, query.limit, query.offset),
-    total = db:first("SELECT count(*) AS n FROM tokens" .. filter, owner).n,
-  }
+  local list = { sql = SHOWN .. " WHERE ?1 IS NULL OR user_id = ?1", order = "t.id DESC" }
+  return paging(store.db(), list, request.query, owner_seen(request))
 end
 
 ---@param request djlua.Request

@@ -1,5 +1,6 @@
 -- A user is never deleted, only disabled, so that a name in the history always means one person.
 local attempts = require "djlua.console.accounts.attempts"
+local paging = require "djlua.console.paging"
 local passwords = require "djlua.console.accounts.passwords"
 local refuse = require "djlua.console.refuse"
 local sessions = require "djlua.console.accounts.sessions"
@@ -27,13 +28,7 @@ function users.exist() return store.db():first "SELECT 1 AS found FROM users LIM
 
 ---@param query { limit: integer, offset: integer }
 ---@return table
-function users.list(query)
-  local db = store.db()
-  return {
-    items = db:all("SELECT * FROM users ORDER BY name LIMIT ? OFFSET ?", query.limit, query.offset),
-    total = db:first("SELECT count(*) AS n FROM users").n,
-  }
-end
+function users.list(query) return paging(store.db(), { sql = "SELECT * FROM users", order = "name" }, query) end
 
 ---@param name string
 ---@param role djlua.Role

@@ -105,11 +105,7 @@ end
 ---@param draft table
 ---@return { ok: boolean, message: string? }
 function keeping.test(db, draft)
-  local row = draft.name and register:need(db, draft.name)
-  if row and draft.type and draft.type ~= row.type then
-    refuse.invalid("type", "the type of a channel never changes")
-  end
-  local type = row and row.type or draft.type or refuse.invalid("type", "type is needed")
+  local type, row = register:tested(db, draft, "type")
   local filled = row and not draft.settings and not draft.secrets and form.of_row(row) or filled_in(type, draft, row)
   return ask("send", { name = draft.name or type, type = type }, filled)
 end

@@ -137,11 +137,7 @@ end
 ---@param draft djlua.SourceDraft
 ---@return { ok: boolean, message: string? }
 function keeping.test(db, draft)
-  local row = draft.name and register:need(db, draft.name)
-  if row and draft.kind and draft.kind ~= row.kind then
-    refuse.invalid("kind", "the kind of a data source never changes")
-  end
-  local kind = row and row.kind or draft.kind or refuse.invalid("kind", "kind is needed")
+  local kind, row = register:tested(db, draft, "kind")
   local filled = row and not draft.settings and not draft.secrets and form.of_row(row) or filled_in(kind, draft, row)
   local listing, problem = probe({ name = draft.name or kind, kind = kind }, filled, "")
   return { ok = listing ~= nil, message = problem }

@@ -5,6 +5,7 @@ local document = require "djlua.console.jobs.document"
 local jobs = require "djlua.console.jobs"
 local json = require "djlua.json"
 local listing = require "djlua.console.jobs.listing"
+local paging = require "djlua.console.paging"
 local refuse = require "djlua.console.refuse"
 local store = require "djlua.console.store"
 local tables = require "djlua.tables"
@@ -39,11 +40,7 @@ end
 ---@param query { state: string?, job: integer?, limit: integer, offset: integer }
 ---@return { items: table[], total: integer } # The newest first.
 function publishing.requests(query)
-  local db, sql = store.db(), REQUESTS .. MATCHING
-  return {
-    items = db:all(sql .. "ORDER BY a.id DESC LIMIT ?3 OFFSET ?4", query.state, query.job, query.limit, query.offset),
-    total = db:first("SELECT count(*) AS total FROM (" .. sql .. ")", query.state, query.job).total,
-  }
+  return paging(store.db(), { sql = REQUESTS .. MATCHING, order = "a.id DESC" }, query, query.state, query.job)
 end
 
 ---@param id integer

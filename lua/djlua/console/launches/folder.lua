@@ -27,15 +27,7 @@ function folder.remove(id)
   os.remove(path)
 end
 
----@param path string
----@return string?
-function folder.read(path)
-  local file = io.open(path, "rb")
-  if not file then return nil end
-  local text = file:read "*a"
-  file:close()
-  return text
-end
+folder.read = disk.read
 
 ---For what is soon out of date: a reader sees it whole, it is not synced, and a failure is ignored.
 ---@param path string

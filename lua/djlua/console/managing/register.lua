@@ -1,5 +1,6 @@
 -- A table of things that jobs use by name: data sources, dictionaries or channels.
 local json = require "djlua.json"
+local paging = require "djlua.console.paging"
 local refuse = require "djlua.console.refuse"
 local spelling = require "djlua.spelling"
 local store = require "djlua.console.store"
@@ -48,12 +49,7 @@ end
 ---@param show fun(row: any): table
 ---@return { items: table[], total: integer }
 function Register:page(db, query, show)
-  local items =
-    db:all(("SELECT * FROM %s ORDER BY name LIMIT ? OFFSET ?"):format(self.table), query.limit, query.offset)
-  for i, row in ipairs(items) do
-    items[i] = show(row)
-  end
-  return { items = items, total = db:first("SELECT count(*) AS total FROM " .. self.table).total }
+  return paging(db, { sql = "SELECT * FROM " .. self.table, order = "name", show = show }, query)
 end
 
 ---@param db djlua.Sqlite
@@ -65,6 +61,20 @@ function Register:add(db, columns)
   end
   db:insert(self.table, tables.merge(columns, { revision = 1, updated_at = store.now() }))
   return self:find(db, columns.name --[[@as string]])
+end
+
+---What a test is of: a stored one if the draft names it, or else the draft alone.
+---@param db djlua.Sqlite
+---@param draft table
+---@param key "kind"|"type" Which says what sort it is.
+---@return string sort
+---@return any row
+function Register:tested(db, draft, key)
+  local row = draft.name and self:need(db, draft.name)
+  if row and draft[key] and draft[key] ~= row[key] then
+    refuse.invalid(key, ("the %s of a %s never changes"):format(key, self.noun))
+  end
+  return (row or draft)[key] or refuse.invalid(key, key .. " is needed"), row
 end
 
 ---Refuses a change that was made without seeing the last one.

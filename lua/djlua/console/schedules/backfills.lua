@@ -4,6 +4,7 @@ local clock = require "djlua.console.schedules.clock"
 local due = require "djlua.console.schedules.due"
 local json = require "djlua.std.json"
 local launches = require "djlua.console.launches"
+local paging = require "djlua.console.paging"
 local params = require "djlua.console.launches.params"
 local queue = require "djlua.console.launches.queue"
 local refuse = require "djlua.console.refuse"
@@ -55,13 +56,8 @@ end
 ---@param filter { job: integer?, limit: integer, offset: integer }
 ---@return { items: table[], total: integer }
 function backfills.list(filter)
-  local db, where = store.db(), "WHERE ?1 IS NULL OR job_id = ?1"
-  local sql = SELECT .. where .. " ORDER BY backfills.id DESC LIMIT ?2 OFFSET ?3"
-  local items = db:all(sql, filter.job, filter.limit, filter.offset)
-  for _, row in ipairs(items) do
-    shown(row)
-  end
-  return { items = items, total = db:first("SELECT count(*) AS total FROM backfills " .. where, filter.job).total }
+  local sql = SELECT .. "WHERE ?1 IS NULL OR job_id = ?1"
+  return paging(store.db(), { sql = sql, order = "backfills.id DESC", show = shown }, filter, filter.job)
 end
 
 ---What has become of each slot. Where a day has one, any run with its parameters counts, though by hand or at another

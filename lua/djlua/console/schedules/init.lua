@@ -6,6 +6,7 @@ local due = require "djlua.console.schedules.due"
 local jobs = require "djlua.console.jobs"
 local json = require "djlua.std.json"
 local launches = require "djlua.console.launches"
+local paging = require "djlua.console.paging"
 local params = require "djlua.console.launches.params"
 local refuse = require "djlua.console.refuse"
 local store = require "djlua.console.store"
@@ -45,13 +46,8 @@ function schedules.get(id) return shown(schedules.need(id)) end
 ---@param filter { job: integer?, limit: integer, offset: integer }
 ---@return { items: table[], total: integer }
 function schedules.list(filter)
-  local db, where = store.db(), "WHERE ?1 IS NULL OR job_id = ?1"
-  local sql = SELECT .. where .. " ORDER BY jobs.name, schedules.id LIMIT ?2 OFFSET ?3"
-  local items = db:all(sql, filter.job, filter.limit, filter.offset)
-  for i, row in ipairs(items) do
-    items[i] = shown(row)
-  end
-  return { items = items, total = db:first("SELECT count(*) AS total FROM schedules " .. where, filter.job).total }
+  local sql = SELECT .. "WHERE ?1 IS NULL OR job_id = ?1"
+  return paging(store.db(), { sql = sql, order = "jobs.name, schedules.id", show = shown }, filter, filter.job)
 end
 
 ---@param limit integer

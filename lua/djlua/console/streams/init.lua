@@ -1,6 +1,7 @@
 -- Streams and collectors. Users say whether one is wanted, and tend.lua makes it so.
 local json = require "djlua.std.json"
 local launches = require "djlua.console.launches"
+local paging = require "djlua.console.paging"
 local queue = require "djlua.console.launches.queue"
 local refuse = require "djlua.console.refuse"
 local store = require "djlua.console.store"
@@ -44,13 +45,8 @@ end
 ---@param filter { job: integer?, limit: integer, offset: integer }
 ---@return { items: table[], total: integer }
 function streams.list(filter)
-  local db, where = store.db(), "WHERE ?1 IS NULL OR job_id = ?1"
-  local items =
-    db:all(SELECT .. where .. " ORDER BY jobs.name LIMIT ?2 OFFSET ?3", filter.job, filter.limit, filter.offset)
-  for _, row in ipairs(items) do
-    shown(row)
-  end
-  return { items = items, total = db:first("SELECT count(*) AS total FROM streams " .. where, filter.job).total }
+  local sql = SELECT .. "WHERE ?1 IS NULL OR job_id = ?1"
+  return paging(store.db(), { sql = sql, order = "jobs.name", show = shown }, filter, filter.job)
 end
 
 ---@param request djlua.Request

@@ -30,7 +30,9 @@ local function bar(class, place, count, top, height)
   across[place] = across[place]
     or ('width="%.2f%%" x="%.2f%%"'):format(100 * BAR_FILL / count, 100 * (place - 0.5 - BAR_FILL / 2) / count)
   -- Only numbers and our own classes go into it.
-  return markup.verbatim(('<rect class="%s" height="%.1f" %s y="%.1f"></rect>'):format(class, height, across[place], top))
+  return markup.verbatim(
+    ('<rect class="%s" height="%.1f" %s y="%.1f"></rect>'):format(class, height, across[place], top)
+  )
 end
 
 ---@param points table[] A trend.

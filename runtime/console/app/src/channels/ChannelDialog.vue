@@ -1,11 +1,11 @@
 <script setup lang="ts">
-import { computed, ref, shallowRef, watch } from "vue";
+import { computed, ref, watch } from "vue";
+import { useSaving } from "@/managing/actions";
 import { bodyOf, draftOf } from "@/managing/draft";
 import NameFields from "@/managing/NameFields.vue";
 import SettingsFields from "@/managing/SettingsFields.vue";
 import TestButton from "@/managing/TestButton.vue";
 import { api, ok, type Schema } from "@/shared/api";
-import { notify } from "@/shared/feedback";
 import FormDialog from "@/shared/FormDialog.vue";
 import { t } from "@/shared/i18n";
 import { useLoad } from "@/shared/load";
@@ -22,7 +22,6 @@ const options = computed(() => types.data.value?.items.find((each) => each.type 
 
 const about = ref({ name: "", description: "", is_default: false });
 const draft = ref(draftOf([]));
-const failure = shallowRef<unknown>();
 const given = computed(() => bodyOf(options.value, draft.value));
 
 watch(isOpen, () => {
@@ -30,7 +29,6 @@ watch(isOpen, () => {
   const { name = "", description = "", is_default = false } = props.channel ?? {};
   about.value = { name, description, is_default };
   type.value = props.channel?.type ?? "dingtalk";
-  failure.value = undefined;
 });
 
 const LOCAL = { settings: { zone: Intl.DateTimeFormat().resolvedOptions().timeZone } };
@@ -39,24 +37,17 @@ watch([isOpen, options], () => (draft.value = draftOf(options.value, props.chann
 const test = () =>
   ok(api.POST("/api/channel-tests", { body: { name: props.channel?.name, type: type.value, ...given.value } }));
 
-async function save(): Promise<void> {
+function send(): Promise<unknown> {
   const { name, ...rest } = about.value;
   const body = { ...rest, ...given.value };
-  try {
-    await (props.channel
-      ? api.PUT("/api/channels/{name}", {
-          params: { path: { name } },
-          body: { ...body, revision: props.channel.revision },
-        })
-      : api.POST("/api/channels", { body: { ...body, name, type: type.value } }));
-  } catch (error) {
-    failure.value = error;
-    throw error;
-  } finally {
-    emit("settled");
-  }
-  notify(t("shared.saved"));
+  return props.channel
+    ? api.PUT("/api/channels/{name}", {
+        params: { path: { name } },
+        body: { ...body, revision: props.channel.revision },
+      })
+    : api.POST("/api/channels", { body: { ...body, name, type: type.value } });
 }
+const { save, failure } = useSaving(isOpen, send, () => emit("settled"));
 </script>
 
 <template>

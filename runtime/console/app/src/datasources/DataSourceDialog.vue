@@ -1,11 +1,11 @@
 <script setup lang="ts">
-import { computed, ref, shallowRef, watch } from "vue";
+import { computed, ref, watch } from "vue";
+import { useSaving } from "@/managing/actions";
 import { bodyOf, draftOf } from "@/managing/draft";
 import NameFields from "@/managing/NameFields.vue";
 import SettingsFields from "@/managing/SettingsFields.vue";
 import TestButton from "@/managing/TestButton.vue";
 import { api, ok, type Schema } from "@/shared/api";
-import { notify } from "@/shared/feedback";
 import FormDialog from "@/shared/FormDialog.vue";
 import { t } from "@/shared/i18n";
 import { useLoad } from "@/shared/load";
@@ -24,7 +24,6 @@ const takesSql = computed(() => declared.value?.read?.some((option) => option.na
 
 const about = ref({ name: "", description: "", read_only: false, allows_sql: false });
 const draft = ref(draftOf([]));
-const failure = shallowRef<unknown>();
 const given = computed(() => bodyOf(options.value, draft.value));
 
 watch(isOpen, () => {
@@ -32,31 +31,23 @@ watch(isOpen, () => {
   const { name = "", description = "", read_only = false, allows_sql = false } = props.source ?? {};
   about.value = { name, description, read_only, allows_sql };
   kind.value = props.source?.kind ?? "folder";
-  failure.value = undefined;
 });
 watch([isOpen, options], () => (draft.value = draftOf(options.value, props.source)));
 
 const test = () =>
   ok(api.POST("/api/datasource-tests", { body: { name: props.source?.name, kind: kind.value, ...given.value } }));
 
-async function save(): Promise<void> {
+function send(): Promise<unknown> {
   const { name, ...rest } = about.value;
   const body = { ...rest, allows_sql: rest.allows_sql && takesSql.value, ...given.value };
-  try {
-    await (props.source
-      ? api.PUT("/api/datasources/{name}", {
-          params: { path: { name } },
-          body: { ...body, revision: props.source.revision },
-        })
-      : api.POST("/api/datasources", { body: { ...body, name, kind: kind.value } }));
-  } catch (error) {
-    failure.value = error;
-    throw error;
-  } finally {
-    emit("settled");
-  }
-  notify(t("shared.saved"));
+  return props.source
+    ? api.PUT("/api/datasources/{name}", {
+        params: { path: { name } },
+        body: { ...body, revision: props.source.revision },
+      })
+    : api.POST("/api/datasources", { body: { ...body, name, kind: kind.value } });
 }
+const { save, failure } = useSaving(isOpen, send, () => emit("settled"));
 </script>
 
 <template>

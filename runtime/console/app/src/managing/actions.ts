@@ -1,4 +1,4 @@
-import { ref } from "vue";
+import { ref, shallowRef, watch, type Ref } from "vue";
 import type { Schema } from "@/shared/api";
 import { confirm, notify, notifyError, useAction } from "@/shared/feedback";
 import { t } from "@/shared/i18n";
@@ -7,6 +7,27 @@ interface Used {
   name: string;
   jobs: Schema<"JobUsing">[];
   dictionaries?: string[];
+}
+
+/** A dialog's save. Its `failure` is kept until the dialog opens again, and `settled` follows every try. */
+export function useSaving(isOpen: Ref<boolean>, send: () => Promise<unknown>, settled: () => void) {
+  const failure = shallowRef<unknown>();
+  watch(isOpen, () => {
+    if (isOpen.value) failure.value = undefined;
+  });
+
+  async function save(): Promise<void> {
+    try {
+      await send();
+    } catch (error) {
+      failure.value = error;
+      throw error;
+    } finally {
+      settled();
+    }
+    notify(t("shared.saved"));
+  }
+  return { save, failure };
 }
 
 /** Asks, and then deletes. One that is in use gets the reason at once. `area` has the message `deleting`. */
