@@ -104,7 +104,9 @@ describe("the history's file", function()
 
   local FIXTURE = sandbox.quote(sandbox.ROOT .. "/spec/fixtures/history-v1")
 
-  local function restore() box:run(('mkdir "$DJLUA_HOME" && sqlite3 "$DJLUA_HOME/history.db" <%s.sql'):format(FIXTURE)) end
+  local function restore()
+    box:run(('mkdir "$DJLUA_HOME" && sqlite3 "$DJLUA_HOME/history.db" <%s.sql'):format(FIXTURE))
+  end
 
   local function assert_reports_fixture(prefix)
     local model = sandbox.records(box:run((prefix or "") .. ' "$DJLUA" report 2024-06-15 --zone UTC --json'))[1]

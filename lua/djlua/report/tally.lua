@@ -159,7 +159,7 @@ local function note_digest(self, step, reading)
   end
 end
 
----A step at a time, so that its tracks stay in the processor's cache. They are still listed in the order that they came.
+---A step at a time, so that its tracks stay in the processor's cache. They are still listed as they came.
 ---@param self djlua.ReportTally
 ---@param readings djlua.Reading[]
 local function note_digests(self, readings)
