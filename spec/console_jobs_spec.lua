@@ -289,6 +289,7 @@ describe("the console's jobs", function()
       local later = publish(editor, job).request
       assert.equal("superseded", editor:ok("GET", "/api/approvals/" .. back.id).state)
       assert.equal("declined", admin:ok("POST", "/api/approvals/" .. later.id .. "/decline", {}).state)
+      assert.equal(later.id, editor:ok("GET", job.url).declined_request)
       assert.equal(2, editor:ok("GET", job.url).published_version)
       assert.equal("admin_only", editor:patch(job.url, { archived = true }).code)
     end)

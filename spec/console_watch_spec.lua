@@ -29,6 +29,18 @@ describe("the console, over a filled history,", function()
     return ids
   end
 
+  it("lists each job with its last run", function()
+    for _, name in ipairs { "a", "new" } do
+      console.admin:ok("POST", "/api/jobs", { name = name })
+    end
+    local jobs = get("/api/jobs").items
+    assert.equal(newest_first(function(run) return run.job == "a" end)[1], jobs[1].last_run.run)
+    assert.truthy(console.viewer:get("/api/jobs?search=new").text:find '"last_run":null')
+    for _, job in ipairs(jobs) do
+      console.admin:ok("DELETE", "/api/jobs/" .. job.id)
+    end
+  end)
+
   it("lists runs by page, job, status and the days of a zone", function()
     local page = get "/api/runs?limit=3&offset=10"
     assert.same({ 300, made[290].run, made[288].run }, { page.total, page.items[1].run, page.items[3].run })
@@ -137,6 +149,8 @@ describe("the console, over a filled history,", function()
     for _, path in ipairs { "runs", "report", "overview", "lineage" } do
       assert.equal("history_unreadable", console.viewer:get("/api/" .. path).code)
     end
+    local job = console.admin:ok("POST", "/api/jobs", { name = "a" })
+    assert.equal(job.id, get("/api/jobs").items[1].id)
     assert.matches("\ndjlua_history_readable 0\n", console.viewer:get("/metrics").text)
   end)
 end)

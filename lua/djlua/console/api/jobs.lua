@@ -10,12 +10,12 @@ return {
     path = "/api/jobs",
     name = "list_jobs",
     role = "viewer",
-    summary = "Lists the jobs by name. Archived ones are listed only when asked for.",
+    summary = "Lists the jobs by name, each with its last run. Archived ones are listed only when asked for.",
     query = T.paging {
       search = T.optional(T.string { max = 200, doc = "Part of the name or the description." }),
       state = T.optional(types.State),
     },
-    reply = T.page(types.Job),
+    reply = T.page(types.ListedJob),
     handle = function(request) return listing.page(request.query) end,
   },
   {

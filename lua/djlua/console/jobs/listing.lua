@@ -1,5 +1,6 @@
 -- Jobs as the API shows them.
 local refuse = require "djlua.console.refuse"
+local runs = require "djlua.console.watch.runs"
 local store = require "djlua.console.store"
 local tables = require "djlua.tables"
 local versions = require "djlua.console.jobs.versions"
@@ -11,7 +12,9 @@ local SHOWN = [[
     CASE WHEN archived THEN 'archived' WHEN published_version IS NULL THEN 'draft'
       WHEN published_version = latest_version THEN 'published' ELSE 'changed' END AS state,
     approval = 'required' OR approval = 'default' AND (SELECT required FROM job_approval_policy) AS needs_approval,
-    (SELECT id FROM job_approvals a WHERE a.job_id = j.id AND a.state = 'pending') AS pending_request
+    (SELECT id FROM job_approvals a WHERE a.job_id = j.id AND a.state = 'pending') AS pending_request,
+    (SELECT CASE WHEN a.state = 'declined' AND a.version = j.latest_version AND a.version IS NOT j.published_version
+      THEN id END FROM job_approvals a WHERE a.job_id = j.id ORDER BY id DESC LIMIT 1) AS declined_request
   FROM jobs j JOIN job_versions v ON v.job_id = j.id AND v.version = j.latest_version]]
 
 local MATCHING = " FROM ("
@@ -24,8 +27,10 @@ local MATCHING = " FROM ("
 function listing.page(query)
   local db, search = store.db(), query.search or ""
   local sql = "SELECT *" .. MATCHING .. " ORDER BY name LIMIT ?3 OFFSET ?4"
+  local items = db:all(sql, query.state, search, query.limit, query.offset)
+  runs.add_last(items)
   return {
-    items = db:all(sql, query.state, search, query.limit, query.offset),
+    items = items,
     total = db:first("SELECT count(*) AS total" .. MATCHING, query.state, search).total,
   }
 end

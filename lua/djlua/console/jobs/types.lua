@@ -1,5 +1,6 @@
 -- The shapes that the routes of jobs share.
 local T = require "djlua.console.types"
+local run_types = require "djlua.console.watch.run_types"
 local tables = require "djlua.tables"
 
 local types = { LARGEST_BODY = 4 * 2 ^ 20 }
@@ -27,11 +28,21 @@ local JOB = {
   approval = types.ApprovalSetting,
   needs_approval = T.boolean { doc = "For an editor's change." },
   pending_request = T.nullable(count),
+  declined_request = T.nullable(
+    T.integer { doc = "Its last request, if that was for the latest version and declined." }
+  ),
   is_script = T.boolean(),
   updated_at = T.time(),
   updated_by = text,
 }
 types.Job = T.named("Job", T.object(JOB))
+types.ListedJob = T.named(
+  "ListedJob",
+  T.object(tables.merge(JOB, {
+    -- Null if it never ran, and absent if the history cannot be read.
+    last_run = T.optional(T.nullable(run_types.Run)),
+  }))
+)
 types.JobDetail = T.named(
   "JobDetail",
   T.object(tables.merge(JOB, {

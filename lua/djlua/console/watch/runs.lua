@@ -1,5 +1,6 @@
 -- The history's runs, with what the console knows of those that it started.
 local history = require "djlua.history"
+local json = require "djlua.json"
 local past = require "djlua.console.watch.past"
 local refuse = require "djlua.console.refuse"
 local store = require "djlua.console.store"
@@ -36,6 +37,23 @@ function runs.list(query)
     page.items[i] = shown(run)
   end
   return page
+end
+
+---Gives each job its `last_run`, or json.null. A history that cannot be read leaves it out, and the jobs usable.
+---@param jobs { name: string, last_run: any }[]
+function runs.add_last(jobs)
+  local ok, found = pcall(past.read, function(reader)
+    local last = {}
+    for i, job in ipairs(jobs) do
+      last[i] = reader:runs({ job = job.name, limit = 1 })[1]
+    end
+    return last
+  end)
+  if not ok and not found.refusal then error(found, 0) end
+  if not ok then return end
+  for i, job in ipairs(jobs) do
+    job.last_run = found and found[i] and shown(found[i]) or json.null
+  end
 end
 
 ---@param reader djlua.HistoryReader

@@ -2,6 +2,7 @@ export default {
   board: "Canvas",
   inspector: "Settings",
   comma: ", ",
+  or: " or ",
   semicolon: "; ",
   titled: "{title}: {gist}",
   added: "Added {title}",

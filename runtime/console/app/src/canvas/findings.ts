@@ -3,6 +3,7 @@
 import { computed, ref, shallowRef, type Ref } from "vue";
 import { formatNumber, formatPercent } from "@/shared/format";
 import { t } from "@/shared/i18n";
+import { reword } from "@/shared/reword";
 import { joinFigures } from "@/trial/joins";
 import { chainAfter, findNode, headOf, isSide, previous, type Graph, type Node } from "./model/graph";
 import { asObject, asText } from "./model/json";
@@ -28,13 +29,16 @@ export interface Count {
   tone?: "good" | "bad" | "changed";
 }
 
+const lacksSide = (graph: Graph, node: Node) =>
+  node.kind === "rule" && node.takesSide && !previous(graph, node.id, "with");
+
 export function isUnfinished(graph: Graph, node: Node): boolean {
   const side = previous(graph, node.id, "with");
-  return missingFrom(node).length > 0 || (side !== undefined && isUnfinished(graph, side));
+  return missingFrom(node).length > 0 || lacksSide(graph, node) || (side !== undefined && isUnfinished(graph, side));
 }
 
 export const problemText = ({ code, message }: { code: string; message: string }): string =>
-  code === "no_source" || code === "no_target" ? t(`canvas.notes.${code}`) : message;
+  code === "no_source" || code === "no_target" ? t(`canvas.notes.${code}`) : reword(message);
 
 const count = (name: string, amount: number, tone?: Count["tone"]): Count => ({
   text: t(`canvas.counts.${name}`, { count: formatNumber(amount) }),
@@ -64,16 +68,17 @@ export function useFindings(graph: Readonly<Ref<Graph>>, written: Readonly<Ref<W
   function notesOn(node: Node): Note[] {
     if (!written.value.paths.has(node.id))
       return [{ level: "warning", brief: t("canvas.notes.looseBrief"), text: t("canvas.notes.loose") }];
-    const missing = missingFrom(node).map((key) => words.label(node, key));
+    if (lacksSide(graph.value, node))
+      return [{ level: "warning", brief: t("canvas.notes.sideBrief"), text: t("canvas.notes.side") }];
+    const missing = missingFrom(node).map((keys) => keys.map((key) => words.label(node, key)).join(t("canvas.or")));
     if (missing.length > 0)
       return [{ level: "warning", text: t("canvas.notes.needs", { what: missing.join(t("canvas.comma")) }) }];
     // A message starts with the name of its rule, which the node already shows.
-    const own = `${asText(asObject(node.value).name)}: `;
-    const notes: Note[] = problems.value
+    const starts = [": ", "："].map((colon) => asText(asObject(node.value).name) + colon);
+    const withoutOwn = (text: string) => text.slice(starts.find((start) => text.startsWith(start))?.length);
+    return problems.value
       .filter((problem) => problem.node === node.id)
-      .map(({ level, text }) => ({ level, text: text.startsWith(own) ? text.slice(own.length) : text }));
-    const needsSide = node.takesSide && !previous(graph.value, node.id, "with") && node.kind === "rule";
-    return needsSide ? [{ level: "warning", brief: t("canvas.notes.sideBrief"), text: t("canvas.notes.side") }] : notes;
+      .map(({ level, text }) => ({ level, text: withoutOwn(text) }));
   }
 
   function described(id: string) {

@@ -84,17 +84,28 @@ export const mayUse = (what: { admin_only: boolean } | undefined): boolean => !w
 export const isLocked = (node: NewNode): boolean =>
   !can("admin") && (isEndpoint(node.kind) ? isLiteral(node.value) : !mayUse(entryOf(node)));
 
-/** The keys that a node must be given before it can be tried. */
-export function missingFrom(node: NewNode): string[] {
+/** What a declaration cannot say: one of these options is needed. The rarer ones are not asked for, but do too. */
+const EITHER = new Map([
+  ["rule lookup", { usual: ["map", "from"], rarer: [] }],
+  ["rule join", { usual: ["on"], rarer: ["mappings", "config"] }],
+  ...["rule range", "rule length", "check range", "check row_count"].map(
+    (name): [string, { usual: string[]; rarer: string[] }] => [name, { usual: ["min", "max"], rarer: [] }],
+  ),
+]);
+
+/** What a node must be given before it can be tried: for each need, the keys of which any one meets it. */
+export function missingFrom(node: NewNode): string[][] {
   const lacks = (key: string) => member(asObject(node.value), key) == null;
   if (!isEndpoint(node.kind)) {
     const needed = entryOf(node)?.options.filter((option) => option.required && lacks(option.name)) ?? [];
-    return needed.map((option) => option.name).filter((name) => !(node.takesSide && name === "with"));
+    const needs = needed.filter(({ name }) => !(node.takesSide && name === "with")).map(({ name }) => [name]);
+    const either = EITHER.get(`${node.kind} ${entryOf(node)?.name}`);
+    return either && [...either.usual, ...either.rarer].every(lacks) ? [...needs, either.usual] : needs;
   }
   if (isLiteral(node.value) || asObject(node.value).dictionary) return [];
-  if (!asText(asObject(node.value).datasource)) return ["datasource"];
+  if (!asText(asObject(node.value).datasource)) return [["datasource"]];
   const options = optionsOf(node.value, purposeOf(node.kind));
   const isNeeded = (option: EndpointOption) =>
     (option.required || (option.browse && lacks("sql"))) && lacks(option.name);
-  return options.filter(isNeeded).map((option) => option.name);
+  return options.filter(isNeeded).map((option) => [option.name]);
 }

@@ -4,6 +4,7 @@ export default {
   board: "画布",
   inspector: "设置面板",
   comma: "、",
+  or: "或",
   semicolon: "；",
   titled: "{title}：{gist}",
   added: "已添加{title}",

@@ -3,6 +3,7 @@ import { computed, useId } from "vue";
 import type { Schema } from "@/shared/api";
 import { formatNumber } from "@/shared/format";
 import { t } from "@/shared/i18n";
+import { reword } from "@/shared/reword";
 import type { Facet } from "./filter";
 
 const props = defineProps<{ facet: Facet; choices?: Schema<"DirtyFacet">; value?: string }>();
@@ -10,6 +11,7 @@ const emit = defineEmits<{ choose: [value?: string] }>();
 
 const id = useId();
 const items = computed(() => props.choices?.items ?? []);
+const labelOf = ({ label }: { label: string }) => (props.facet === "reason" ? reword(label) : label) || t("dirty.none");
 const unlisted = computed(() => (props.choices?.total ?? 0) - items.value.length);
 </script>
 
@@ -26,9 +28,9 @@ const unlisted = computed(() => (props.choices?.total ?? 0) - items.value.length
       clearable
       @update:model-value="emit('choose', $event)"
     >
-      <el-option v-for="item in items" :key="item.value" :value="item.value" :label="item.label || t('dirty.none')">
+      <el-option v-for="item in items" :key="item.value" :value="item.value" :label="labelOf(item)">
         <span class="choice">
-          <span class="words">{{ item.label || t("dirty.none") }}</span>
+          <span class="words">{{ labelOf(item) }}</span>
           <span class="muted numeric">{{ formatNumber(item.count) }}</span>
         </span>
       </el-option>

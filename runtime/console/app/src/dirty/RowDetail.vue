@@ -4,6 +4,7 @@ import CellText from "@/shared/CellText.vue";
 import { t } from "@/shared/i18n";
 import { useLoad } from "@/shared/load";
 import LoadState from "@/shared/LoadState.vue";
+import { reword } from "@/shared/reword";
 import TimeText from "@/shared/TimeText.vue";
 import { contentOf, faultOf, timeOf, type Row } from "./record";
 
@@ -20,8 +21,9 @@ const load = useLoad(async () =>
   <LoadState v-slot="{ data }" :load="load">
     <div class="stack">
       <p class="reason">
-        <strong v-if="data.field">{{ data.field }}</strong> {{ data.reason }}
+        <strong v-if="data.field">{{ data.field }}</strong> {{ reword(data.reason) }}
       </p>
+      <p v-if="reword(data.reason) !== data.reason" class="hint" lang="en">{{ data.reason }}</p>
       <dl>
         <dt>{{ t("dirty.facets.rule") }}</dt>
         <dd>{{ data.rule }}</dd>

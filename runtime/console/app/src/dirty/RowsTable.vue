@@ -2,6 +2,7 @@
 import { computed } from "vue";
 import CellText from "@/shared/CellText.vue";
 import { t } from "@/shared/i18n";
+import { reword } from "@/shared/reword";
 import TimeText from "@/shared/TimeText.vue";
 import { contentOf, faultOf, timeOf, type Row } from "./record";
 
@@ -45,10 +46,10 @@ const valueOf = (row: Row, field: string) => row.cells.find((cell) => cell.name 
           </tr>
           <tr class="record" @click="$emit('open', row)">
             <td class="why">
-              <button type="button" :title="row.reason">
+              <button type="button" :title="reword(row.reason)">
                 <span class="rule">{{ row.rule }}</span>
                 <strong v-if="row.field">{{ row.field }}</strong>
-                {{ row.reason }}
+                {{ reword(row.reason) }}
               </button>
             </td>
             <td class="numeric muted">{{ row.position }}</td>

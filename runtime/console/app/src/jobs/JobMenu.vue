@@ -7,6 +7,7 @@ import { api, download, ok } from "@/shared/api";
 import { confirm, useAction } from "@/shared/feedback";
 import FormDialog from "@/shared/FormDialog.vue";
 import { t } from "@/shared/i18n";
+import { can } from "@/shared/session";
 
 const props = defineProps<{ job: Job; isSmall?: boolean }>();
 const emit = defineEmits<{ changed: []; deleted: [] }>();
@@ -58,7 +59,9 @@ type Command = keyof typeof COMMANDS;
 const offered = computed((): Command[] => {
   const exports: Command[] = props.job.is_script ? ["exportLua"] : ["exportLua", "exportJson"];
   const removal: Command[] = props.job.published_version === null ? ["delete"] : [];
-  return ["describe", "copy", ...exports, props.job.state === "archived" ? "restore" : "archive", ...removal];
+  const mayShelve = can("admin") || !props.job.needs_approval || props.job.published_version === null;
+  const shelving: Command[] = mayShelve ? [props.job.state === "archived" ? "restore" : "archive"] : [];
+  return ["describe", "copy", ...exports, ...shelving, ...removal];
 });
 const { run } = useAction((command: Command) => COMMANDS[command]());
 </script>

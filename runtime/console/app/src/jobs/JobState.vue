@@ -14,4 +14,7 @@ defineProps<{ job: Job }>();
   <RouterLink v-if="job.pending_request" :to="`/approvals/${job.pending_request}`">
     <StatusTag tone="busy">{{ t("approvals.states.pending") }}</StatusTag>
   </RouterLink>
+  <RouterLink v-else-if="job.declined_request" :to="`/approvals/${job.declined_request}`">
+    <StatusTag tone="bad">{{ t("approvals.states.declined") }}</StatusTag>
+  </RouterLink>
 </template>

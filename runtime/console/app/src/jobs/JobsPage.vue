@@ -60,7 +60,7 @@ const columns = computed(() => [
       <template #state="{ item }"
         ><div class="row"><JobState :job="item" /></div
       ></template>
-      <template #run="{ item }"><LastRun :job="item" /></template>
+      <template #run="{ item }"><LastRun :run="item.last_run" /></template>
       <template #updated_at="{ item }"
         >{{ item.updated_by }}
         <div class="small muted"><TimeText :value="item.updated_at" /></div

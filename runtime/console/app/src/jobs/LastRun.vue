@@ -1,24 +1,19 @@
 <script setup lang="ts">
 import RunStatus from "@/runs/RunStatus.vue";
-import { api, errorText, ok } from "@/shared/api";
+import { runLink, statusOf } from "@/runs/words";
+import type { Schema } from "@/shared/api";
 import { t } from "@/shared/i18n";
-import { useLoad } from "@/shared/load";
 import TimeText from "@/shared/TimeText.vue";
-import type { JobRef } from "./tabs";
 
-const props = defineProps<{ job: JobRef }>();
-const { data, error } = useLoad(() =>
-  ok(api.GET("/api/runs", { params: { query: { job: props.job.name, limit: 1 } } })),
-);
+defineProps<{ run?: Schema<"Run"> | null }>();
 </script>
 
 <template>
-  <span v-if="!data" class="muted" :aria-busy="!error">{{ error ? errorText(error) : "…" }}</span>
-  <span v-else-if="data.items.length === 0" class="muted">{{ t("jobs.neverRun") }}</span>
-  <template v-else>
-    <RouterLink :to="`/runs/${data.items[0].run}`"><RunStatus :status="data.items[0].status" /></RouterLink>
-    <div class="time muted"><TimeText :value="data.items[0].started" /></div>
+  <template v-if="run">
+    <RouterLink :to="runLink(run.run, run.attempt)"><RunStatus :status="statusOf(run)" /></RouterLink>
+    <div class="time muted"><TimeText :value="run.started" /></div>
   </template>
+  <span v-else class="muted">{{ t(run === null ? "jobs.neverRun" : "jobs.unknownRun") }}</span>
 </template>
 
 <style scoped>

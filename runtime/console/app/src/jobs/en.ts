@@ -10,6 +10,7 @@ export default {
   noMatch: "No job matches",
   lastRun: "Last run",
   neverRun: "Not run yet",
+  unknownRun: "The history cannot be read",
   lastEdit: "Last edit",
   description: "Description",
   nameHint: "Runs and reports go by this name, so it is fixed once the job is published.",

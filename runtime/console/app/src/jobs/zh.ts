@@ -12,6 +12,7 @@ export default {
   noMatch: "没有匹配的任务",
   lastRun: "最近运行",
   neverRun: "尚未运行",
+  unknownRun: "无法读取运行记录",
   lastEdit: "最近修改",
   description: "描述",
   nameHint: "运行记录和报告都按名称归类，因此发布后不能再改名。",

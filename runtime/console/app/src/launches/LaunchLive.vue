@@ -5,6 +5,7 @@ import { api, ok } from "@/shared/api";
 import ErrorNote from "@/shared/ErrorNote.vue";
 import { t } from "@/shared/i18n";
 import { useLoad } from "@/shared/load";
+import { reword } from "@/shared/reword";
 import { can } from "@/shared/session";
 import { isActive, originOf, reasonOf, type Launch } from "./launch";
 import LaunchActions from "./LaunchActions.vue";
@@ -52,7 +53,7 @@ watch(shown, (now, before) => {
     <p v-if="shown.state === 'queued'" class="muted">{{ t("launches.waiting") }}</p>
     <div v-if="reasonOf(shown) || (shown.error && tellsAll)" class="trouble" :class="shown.state">
       <p v-if="reasonOf(shown)">{{ reasonOf(shown) }}</p>
-      <p v-if="shown.error" class="mono">{{ shown.error }}</p>
+      <p v-if="shown.error" class="mono">{{ reword(shown.error) }}</p>
     </div>
     <template v-if="shown.started_at">
       <LaunchFigures v-if="tellsAll" :launch="shown" />

@@ -4,6 +4,7 @@ import { formatDuration, formatNumber } from "@/shared/format";
 import { t } from "@/shared/i18n";
 import type { PagedLoad } from "@/shared/load";
 import PagedTable from "@/shared/PagedTable.vue";
+import { reword } from "@/shared/reword";
 import TimeText from "@/shared/TimeText.vue";
 import { originOf, reasonOf, secondsOf, type Launch } from "./launch";
 import LaunchActions from "./LaunchActions.vue";
@@ -38,7 +39,7 @@ const columns = computed(() => [
       <div v-if="item.state === 'running' && !item.progress?.is_endless" class="under">
         <ShareBar :share="item.progress?.share" :label="t('launches.progress')" />
       </div>
-      <div v-else-if="reasonOf(item) ?? item.error" class="hint why">{{ reasonOf(item) ?? item.error }}</div>
+      <div v-else-if="reasonOf(item) ?? item.error" class="hint why">{{ reasonOf(item) ?? reword(item.error) }}</div>
     </template>
     <template #params="{ item }"><ParamList :params="item.params" /></template>
     <template #when="{ item }">

@@ -2,6 +2,7 @@
 import { shallowRef, watch } from "vue";
 import { errorText, type Schema } from "@/shared/api";
 import { useAction } from "@/shared/feedback";
+import { reword } from "@/shared/reword";
 
 /** Tries what is in a form. The verdict goes when `subject` changes, since it is then of something else. */
 const props = defineProps<{
@@ -29,7 +30,7 @@ const { run, busy } = useAction(async () => {
     <el-button :loading="busy" @click="run()">{{ label }}</el-button>
     <div role="status" class="verdict" :class="result && (result.ok ? 'is-good' : 'is-bad')">
       <template v-if="result">
-        <strong>{{ result.ok ? passed : failed }}</strong> {{ result.message }}
+        <strong>{{ result.ok ? passed : failed }}</strong> {{ reword(result.message) }}
       </template>
     </div>
   </div>

@@ -4,6 +4,7 @@ import FindingList from "@/reports/FindingList.vue";
 import type { Schema } from "@/shared/api";
 import { formatTime } from "@/shared/format";
 import { t } from "@/shared/i18n";
+import { reword } from "@/shared/reword";
 import { can } from "@/shared/session";
 
 defineProps<{ overview: Schema<"Overview"> }>();
@@ -25,7 +26,7 @@ defineProps<{ overview: Schema<"Overview"> }>();
       :place="stream.job"
       :when="stream.at && formatTime(stream.at)"
       :title="t(`overview.streams.${stream.state}`)"
-      :notes="stream.by ? t('overview.stoppedBy', { by: stream.by }) : stream.error?.split('\n')[0]"
+      :notes="stream.by ? t('overview.stoppedBy', { by: stream.by }) : reword(stream.error?.split('\n')[0])"
     >
       <template #aside
         ><RouterLink to="/streams">{{ t("overview.openStreams") }}</RouterLink></template

@@ -5,6 +5,7 @@ import { ruleLabel, runLink } from "@/runs/words";
 import type { Schema } from "@/shared/api";
 import { formatNumber, formatPercent } from "@/shared/format";
 import { t } from "@/shared/i18n";
+import { reword } from "@/shared/reword";
 import StatusTag from "@/shared/StatusTag.vue";
 import TimeText from "@/shared/TimeText.vue";
 import ReportTable from "./ReportTable.vue";
@@ -60,7 +61,7 @@ const telling = (check: Check) => check.latest_failure ?? check.latest;
     <template #name="{ item }">{{ ruleLabel(item) }}</template>
     <template #result="{ item }">
       <span class="whole">
-        <RunStatus :status="resultOf(item)" :mild="item.level === 'warn'" :title="telling(item).reason" />
+        <RunStatus :status="resultOf(item)" :mild="item.level === 'warn'" :title="reword(telling(item).reason)" />
         <small class="muted aside">{{ tallyOf(item) }}</small>
       </span>
     </template>
@@ -98,7 +99,7 @@ const telling = (check: Check) => check.latest_failure ?? check.latest;
       </span>
     </template>
     <template #error="{ item }"
-      ><small class="long">{{ item.error?.split("\n")[0] }}</small></template
+      ><small class="long">{{ reword(item.error?.split("\n")[0]) }}</small></template
     >
   </ReportTable>
 

@@ -3,6 +3,7 @@ import { computed } from "vue";
 import type { Schema } from "@/shared/api";
 import DataGrid from "@/shared/DataGrid.vue";
 import { t } from "@/shared/i18n";
+import { reword } from "@/shared/reword";
 
 const props = defineProps<{ samples: Schema<"MaskedSample">[] }>();
 
@@ -31,7 +32,7 @@ const rows = computed(() =>
       :rows="rows"
       :leading="[{ key: 'reason', label: t('runs.samples') }]"
     >
-      <template #reason="{ row }">{{ row.reason }}</template>
+      <template #reason="{ row }">{{ reword(row.reason) }}</template>
     </DataGrid>
     <p class="hint">{{ t("runs.samplesHint") }}</p>
   </div>

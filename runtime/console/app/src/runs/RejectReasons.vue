@@ -4,6 +4,7 @@ import type { Schema } from "@/shared/api";
 import CellText from "@/shared/CellText.vue";
 import { formatNumber } from "@/shared/format";
 import { t } from "@/shared/i18n";
+import { reword } from "@/shared/reword";
 import StatusTag from "@/shared/StatusTag.vue";
 
 const props = defineProps<{ reasons?: Schema<"RejectReason">[]; diagnosis?: string[] }>();
@@ -13,8 +14,10 @@ const most = computed(() => Math.max(1, ...(props.reasons ?? []).map((reason) =>
 <template>
   <div v-if="diagnosis?.length" class="diagnosis">
     <strong>{{ t("runs.diagnosis") }}</strong>
-    <p v-for="line in diagnosis" :key="line" lang="en">
-      <component :is="at % 2 ? 'code' : 'span'" v-for="(piece, at) in line.split('`')" :key="at">{{ piece }}</component>
+    <p v-for="line in diagnosis" :key="line">
+      <component :is="at % 2 ? 'code' : 'span'" v-for="(piece, at) in reword(line).split('`')" :key="at">{{
+        piece
+      }}</component>
     </p>
   </div>
   <table v-if="reasons?.length" class="table reasons" :aria-label="t('runs.reasons')">
@@ -29,7 +32,7 @@ const most = computed(() => Math.max(1, ...(props.reasons ?? []).map((reason) =>
     <tbody>
       <tr v-for="(reason, index) in reasons" :key="index">
         <td>
-          {{ reason.reason }}
+          {{ reword(reason.reason) }}
           <StatusTag v-if="reason.news" class="news" tone="bad">{{ t(`reports.kinds.${reason.news}`) }}</StatusTag>
         </td>
         <td>{{ reason.field }}</td>

@@ -7,6 +7,7 @@ import { browserZone, formatDuration, formatNumber, formatPercent } from "@/shar
 import { t } from "@/shared/i18n";
 import { usePages } from "@/shared/load";
 import PagedTable from "@/shared/PagedTable.vue";
+import { reword } from "@/shared/reword";
 import TimeText from "@/shared/TimeText.vue";
 import DayInput from "./DayInput.vue";
 import FilterBar from "./FilterBar.vue";
@@ -70,7 +71,7 @@ const clear = () => choose({ job: undefined, status: undefined, since: undefined
         <template v-else>{{ item.job }}</template>
       </template>
       <template #status="{ item }">
-        <RunStatus :status="statusOf(item)" :title="item.error" />
+        <RunStatus :status="statusOf(item)" :title="reword(item.error)" />
         <small v-if="item.command === 'replay'" class="muted aside">{{ t("runs.replay") }}</small>
         <small v-if="item.attempt > 1" class="muted aside">{{ t("runs.attempt", { n: item.attempt }) }}</small>
       </template>

@@ -11,6 +11,7 @@ import { t } from "@/shared/i18n";
 import { useLoad } from "@/shared/load";
 import LoadState from "@/shared/LoadState.vue";
 import PageFrame from "@/shared/PageFrame.vue";
+import { reword } from "@/shared/reword";
 import { can } from "@/shared/session";
 import FactList from "./FactList.vue";
 import { useChoices } from "./query";
@@ -97,12 +98,12 @@ const repeat = useAction(async (launch: number, job: string) => {
       <template v-if="data">
         <div v-if="data.error" class="note bad" role="alert">
           <strong>{{ t(`runs.why.${data.status === "blocked" ? "blocked" : "failed"}`) }}</strong>
-          <pre>{{ data.error }}</pre>
+          <pre>{{ reword(data.error) }}</pre>
         </div>
         <div v-else-if="statusOf(data) === 'killed'" class="note bad" role="alert">{{ t("runs.why.killed") }}</div>
         <div v-if="data.warnings.length" class="note warn">
           <strong>{{ t("runs.warnings") }}</strong>
-          <pre v-for="(warning, index) in data.warnings" :key="index">{{ warning }}</pre>
+          <pre v-for="(warning, index) in data.warnings" :key="index">{{ reword(warning) }}</pre>
         </div>
 
         <nav v-if="data.attempts.length > 1" class="row" :aria-label="t('runs.attempts')">

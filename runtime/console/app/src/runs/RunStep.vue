@@ -3,6 +3,7 @@ import { computed } from "vue";
 import type { Schema } from "@/shared/api";
 import { formatDuration, formatNumber, formatPercent } from "@/shared/format";
 import { t } from "@/shared/i18n";
+import { reword } from "@/shared/reword";
 import StatusTag from "@/shared/StatusTag.vue";
 import FactList from "./FactList.vue";
 import RunLedger from "./RunLedger.vue";
@@ -32,7 +33,7 @@ const places = computed(() => [
         <StatusTag v-if="step.is_endless">{{ t("runs.stream") }}</StatusTag>
         <span v-if="step.tries > 1" class="muted">{{ t("runs.tries", { n: step.tries }) }}</span>
       </div>
-      <pre v-if="step.error && step.error !== run.error" class="problem">{{ step.error }}</pre>
+      <pre v-if="step.error && step.error !== run.error" class="problem">{{ reword(step.error) }}</pre>
       <RunLedger v-if="hasCounts && run.steps.length > 1" :counts="step" />
       <FactList :facts="places" mono />
     </div>
@@ -52,7 +53,7 @@ const places = computed(() => [
         <tr v-for="(check, index) in step.checks" :key="index">
           <td>
             {{ ruleLabel(check) }}
-            <p v-if="check.reason" class="hint">{{ check.reason }}</p>
+            <p v-if="check.reason" class="hint">{{ reword(check.reason) }}</p>
             <p v-if="check.rows_to" class="hint">{{ t("reports.phrases.rows_kept", { place: check.rows_to }) }}</p>
           </td>
           <td><RunStatus :status="check.status" :mild="check.level === 'warn'" /></td>

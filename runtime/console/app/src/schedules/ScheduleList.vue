@@ -9,6 +9,7 @@ import { confirm, useAction } from "@/shared/feedback";
 import { t } from "@/shared/i18n";
 import { usePages } from "@/shared/load";
 import PagedTable from "@/shared/PagedTable.vue";
+import { reword } from "@/shared/reword";
 import { can } from "@/shared/session";
 import StatusTag from "@/shared/StatusTag.vue";
 import TimeText from "@/shared/TimeText.vue";
@@ -69,7 +70,7 @@ defineExpose({ add: () => open("edit") });
     <template #next="{ item }">
       <StatusTag v-if="item.paused" tone="warn">{{ t("schedules.paused") }}</StatusTag>
       <TimeText v-else :value="item.next_at" :zone="item.zone" />
-      <div v-if="item.problem" class="hint problem">{{ item.problem }}</div>
+      <div v-if="item.problem" class="hint problem">{{ reword(item.problem) }}</div>
     </template>
     <template #last="{ item }">
       <template v-if="item.last">

@@ -1,4 +1,5 @@
 import { hasMessage, t } from "./i18n";
+import { reword } from "./reword";
 
 export interface Refusal {
   code: string;
@@ -26,5 +27,6 @@ export class ApiError extends Error {
 export function errorText(error: unknown): string {
   if (!(error instanceof ApiError)) return error instanceof Error ? error.message : String(error);
   const key = `errors.${error.code}`;
-  return hasMessage(key) ? t(key, error.details) : error.message;
+  const message = reword(error.message);
+  return hasMessage(key) ? t(key, { ...error.details, message }) : message;
 }

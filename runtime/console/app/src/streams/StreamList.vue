@@ -8,6 +8,7 @@ import { formatNumber, timeParts } from "@/shared/format";
 import { t } from "@/shared/i18n";
 import { usePages } from "@/shared/load";
 import PagedTable from "@/shared/PagedTable.vue";
+import { reword } from "@/shared/reword";
 import { can } from "@/shared/session";
 import StatusTag, { type Tone } from "@/shared/StatusTag.vue";
 import TimeText from "@/shared/TimeText.vue";
@@ -91,7 +92,7 @@ defineExpose({ add: () => open(props.job === undefined ? undefined : list.data.v
         {{ t("streams.retry", { count: item.failures, time: timeParts(item.retry_at).time }) }}
       </div>
       <div v-if="item.state === 'failed'" class="hint">{{ t("streams.gaveUp") }}</div>
-      <div v-if="item.launch?.error" class="hint error">{{ item.launch.error }}</div>
+      <div v-if="item.launch?.error" class="hint error">{{ reword(item.launch.error) }}</div>
     </template>
     <template #rows="{ item }">
       {{ formatNumber(item.launch?.progress?.read) }}

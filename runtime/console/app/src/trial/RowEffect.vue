@@ -4,6 +4,7 @@ import type { Trial } from "@/canvas/types";
 import CellText from "@/shared/CellText.vue";
 import { formatNumber } from "@/shared/format";
 import { t } from "@/shared/i18n";
+import { reword } from "@/shared/reword";
 
 /** What a version does to the rows: against the one that runs, or by itself if none does. */
 const props = defineProps<{ trial: Trial }>();
@@ -26,8 +27,10 @@ const figures = computed(() => {
       })
     }}
   </p>
-  <p v-if="trial.comparison?.error" class="warn">{{ t("trial.effect.error", { message: trial.comparison.error }) }}</p>
-  <p v-if="trial.status === 'blocked'" class="bad">{{ t("trial.blocked", { message: trial.message }) }}</p>
+  <p v-if="trial.comparison?.error" class="warn">
+    {{ t("trial.effect.error", { message: reword(trial.comparison.error) }) }}
+  </p>
+  <p v-if="trial.status === 'blocked'" class="bad">{{ t("trial.blocked", { message: reword(trial.message) }) }}</p>
   <dl class="figures">
     <div
       v-for="(amount, name) in figures"
@@ -70,7 +73,7 @@ const figures = computed(() => {
               :key="side"
             >
               <div v-if="row.old_fate !== row.new_fate">
-                <strong :class="fate">{{ t(`trial.views.${fate}`) }}</strong> {{ reason }}
+                <strong :class="fate">{{ t(`trial.views.${fate}`) }}</strong> {{ reword(reason) }}
               </div>
               <div v-for="cell in row.cells" :key="cell.field">
                 <span class="muted">{{ cell.field }}</span> <CellText :value="cell[side] ?? ''" />

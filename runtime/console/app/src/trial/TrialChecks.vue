@@ -3,6 +3,7 @@ import { computed } from "vue";
 import type { Trial } from "@/canvas/types";
 import { formatNumber, formatPercent } from "@/shared/format";
 import { t } from "@/shared/i18n";
+import { reword } from "@/shared/reword";
 import StatusTag from "@/shared/StatusTag.vue";
 import { joinFigures } from "./joins";
 import type { NameOf } from "./TrialResults.vue";
@@ -32,7 +33,7 @@ const joins = computed(() => props.trial.joins.map((join) => ({ ...join, ...join
             }}</StatusTag>
           </td>
           <td class="numeric">{{ formatNumber(check.offending) }} / {{ formatNumber(check.judged) }}</td>
-          <td>{{ check.reason }}</td>
+          <td>{{ reword(check.reason) }}</td>
         </tr>
       </tbody>
     </table>

@@ -18,6 +18,7 @@ const { trying, checking, samples, sample, skipped } = props.bench;
 const { graph, trial } = useEditor();
 const size = ref(1);
 const error = computed(() => trying.error.value ?? checking.error.value ?? samples.error.value);
+const guessed = computed(() => props.bench.paramNames.value.filter((name) => !props.bench.typedParams.get(name)));
 
 function nameOf(path: string | null, name: string | null): string {
   const node = trial.value && path !== null ? findNode(graph.value, nodeAt(trial.value.written, path)) : undefined;
@@ -70,6 +71,9 @@ function retry(): void {
       <ErrorNote :error="error"
         ><el-button size="small" @click="retry">{{ t("shared.retry") }}</el-button></ErrorNote
       >
+      <p v-if="trying.error.value && guessed.length > 0" class="muted">
+        {{ t("trial.params.guessed", { names: guessed.join(t("canvas.comma")) }) }}
+      </p>
       <TrialResults v-if="trial" v-show="!trying.error.value" :trial="trial.reply" :name-of="nameOf" />
       <p v-else-if="!error" class="muted">
         {{

@@ -3,6 +3,7 @@ import { computed, ref } from "vue";
 import type { Trial } from "@/canvas/types";
 import { formatNumber } from "@/shared/format";
 import { t } from "@/shared/i18n";
+import { reword } from "@/shared/reword";
 import TrialChecks from "./TrialChecks.vue";
 import TrialRows from "./TrialRows.vue";
 import TrialRules from "./TrialRules.vue";
@@ -48,8 +49,10 @@ function show(fate: View, rule: string): void {
       </el-radio-group>
       <span id="trial-tools" class="row tools" />
     </div>
-    <p v-if="trial.status === 'blocked'" class="alert is-bad">{{ t("trial.blocked", { message: trial.message }) }}</p>
-    <p v-if="trial.warnings.length > 0 && view !== 'rules'" class="alert">{{ trial.warnings[0] }}</p>
+    <p v-if="trial.status === 'blocked'" class="alert is-bad">
+      {{ t("trial.blocked", { message: reword(trial.message) }) }}
+    </p>
+    <p v-if="trial.warnings.length > 0 && view !== 'rules'" class="alert">{{ reword(trial.warnings[0]) }}</p>
     <TrialRules v-if="view === 'rules'" :trial="trial" :name-of="nameOf" @show="show" />
     <TrialChecks v-else-if="view === 'checks'" :trial="trial" :name-of="nameOf" />
     <TrialRows v-else v-model:filter="filter" :trial="trial" :fate="view" :name-of="nameOf" />

@@ -5,6 +5,7 @@ import CellText from "@/shared/CellText.vue";
 import DataGrid from "@/shared/DataGrid.vue";
 import { formatNumber } from "@/shared/format";
 import { t } from "@/shared/i18n";
+import { reword } from "@/shared/reword";
 import DiagnosisText from "./DiagnosisText.vue";
 import type { NameOf } from "./TrialResults.vue";
 
@@ -40,7 +41,7 @@ const culprit = computed(() => culprits.value.find(({ key }) => key === filter.v
 
 const diagnosis = computed(() => {
   const told = culprit.value ?? culprits.value.toSorted((a, b) => b.count - a.count).find((each) => each.diagnosis);
-  return told?.diagnosis && `${told.label} — ${told.diagnosis}`;
+  return told?.diagnosis && `${told.label} — ${reword(told.diagnosis)}`;
 });
 
 const rows = computed(() => {
@@ -120,7 +121,7 @@ const leading = computed(() => [
         <span v-if="row.field !== null && row.unparsed === null && fields.includes(row.field)" class="mono value"
           ><CellText :value="row.cells[fields.indexOf(row.field)]"
         /></span>
-        <div v-if="row.reason">{{ row.reason }}</div>
+        <div v-if="row.reason">{{ reword(row.reason) }}</div>
         <div v-if="row.unparsed !== null" class="mono"><CellText :value="row.unparsed" /></div></div></template
   ></DataGrid>
 </template>

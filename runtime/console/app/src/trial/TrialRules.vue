@@ -2,6 +2,7 @@
 import type { Trial } from "@/canvas/types";
 import { formatNumber } from "@/shared/format";
 import { t } from "@/shared/i18n";
+import { reword } from "@/shared/reword";
 import DiagnosisText from "./DiagnosisText.vue";
 import type { NameOf } from "./TrialResults.vue";
 
@@ -31,7 +32,7 @@ const emit = defineEmits<{ show: [fate: "clean" | "dirty" | "dropped", rule: str
         <tr v-if="trial.read_diagnosis">
           <th scope="row" colspan="4">{{ t("trial.unread") }}</th>
           <td>
-            <div class="diagnosis"><DiagnosisText :text="trial.read_diagnosis" /></div>
+            <div class="diagnosis"><DiagnosisText :text="reword(trial.read_diagnosis)" /></div>
           </td>
         </tr>
         <tr v-for="(rule, i) in trial.rules" :key="i">
@@ -51,13 +52,13 @@ const emit = defineEmits<{ show: [fate: "clean" | "dirty" | "dropped", rule: str
             <span v-else class="muted">0</span>
           </td>
           <td>
-            <div v-if="rule.diagnosis" class="diagnosis"><DiagnosisText :text="rule.diagnosis" /></div>
+            <div v-if="rule.diagnosis" class="diagnosis"><DiagnosisText :text="reword(rule.diagnosis)" /></div>
           </td>
         </tr>
       </tbody>
     </table>
     <p v-else class="muted">{{ t("trial.none.rules") }}</p>
-    <p v-for="warning in trial.warnings" :key="warning" class="warning">{{ warning }}</p>
+    <p v-for="warning in trial.warnings" :key="warning" class="warning">{{ reword(warning) }}</p>
     <p v-if="trial.detected.length > 0" class="muted">
       {{
         t("trial.detected", {

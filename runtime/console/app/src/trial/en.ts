@@ -28,6 +28,7 @@ export default {
     sure: "Delete the sample {name}?",
   },
   params: {
+    guessed: "The default was taken for {names}. Give another value under Parameters, or upload a sample.",
     button: "Parameters",
     title: "Parameters for the trial",
     hint: "These are for trying only, and are not saved with the job.",

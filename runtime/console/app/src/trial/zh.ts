@@ -28,7 +28,12 @@ export default {
     delete: "删除此样本",
     sure: "要删除样本 {name} 吗？",
   },
-  params: { button: "参数", title: "试运行参数", hint: "这些值只用于试运行，不会随任务保存。" },
+  params: {
+    guessed: "{names} 用的是默认值。可以在“参数”中另填一个，或上传样本。",
+    button: "参数",
+    title: "试运行参数",
+    hint: "这些值只用于试运行，不会随任务保存。",
+  },
   views: {
     label: "显示内容",
     clean: "通过",

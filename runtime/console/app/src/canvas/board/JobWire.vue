@@ -4,7 +4,7 @@ import { BaseEdge, EdgeLabelRenderer, getSmoothStepPath, type Position } from "@
 import { computed } from "vue";
 import { t } from "@/shared/i18n";
 import { useEditor } from "../editor";
-import { NODE_HEIGHT, ROW } from "../model/arrange";
+import { NODE_HEIGHT, ROUTE_HEIGHT, ROW } from "../model/arrange";
 import { findNode, isRoute, routeName, routesOf, wireId, type Wire } from "../model/graph";
 import { disconnect } from "../model/wiring";
 
@@ -36,7 +36,10 @@ const bend = computed(() => {
     return { offset: 2, centerX: sourceX + Math.max(4, 22 - 6 * routesOf(from).indexOf(routeName(data.outlet))) };
   }
   const returns = targetX < sourceX && targetY > sourceY + NODE_HEIGHT && data.inlet !== "with";
-  return returns ? { offset: 14, centerY: sourceY + ROW / 2 } : { offset: 8 };
+  if (!returns) return { offset: 8 };
+  const line = graph.value.nodes.filter((node) => node.at.y === from?.at.y);
+  const routes = Math.max(0, ...line.map((node) => routesOf(node).length));
+  return { offset: 14, centerY: sourceY + ROW / 2 + ROUTE_HEIGHT * routes };
 });
 const path = computed(() => getSmoothStepPath({ ...props, ...bend.value, borderRadius: 10 }));
 const labelPlace = computed(() => ({

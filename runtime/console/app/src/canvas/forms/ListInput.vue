@@ -2,6 +2,7 @@
 import { computed, ref } from "vue";
 import { t } from "@/shared/i18n";
 import { asList, shown, type Json } from "../model/json";
+import { pastedRows } from "./pasted";
 import { spelled } from "./scalars";
 import { fieldSuggestions, placeholderOf, useSurroundings, type Slot, type Suggestion } from "./slot";
 
@@ -30,12 +31,14 @@ function choose(chosen: string[]): void {
   emit("change", chosen.length > 0 ? chosen.map(itemOf) : undefined);
 }
 
-/** A column that is copied from a spreadsheet becomes one item for each line. */
+/** A column or a row that is copied from a spreadsheet becomes one item for each cell. */
 function onPaste(event: ClipboardEvent): void {
-  const lines = (event.clipboardData?.getData("text") ?? "").split(/\r?\n/).filter(Boolean);
-  if (lines.length < 2) return;
+  const cells = pastedRows(event.clipboardData?.getData("text") ?? "")
+    .flat()
+    .filter(Boolean);
+  if (cells.length < 2) return;
   event.preventDefault();
-  choose([...new Set([...texts.value, ...lines])]);
+  choose([...new Set([...texts.value, ...cells])]);
 }
 
 // The select would forget what was typed but not entered.

@@ -84,7 +84,7 @@ const tick = (isOn: boolean) => emit("change", isOn === (props.option.fallback =
         <component :is="input" v-else :option="option" :value="value" @change="emit('change', $event)" />
       </template>
     </el-form>
-    <p v-if="option.doc" class="hint">{{ option.doc }}</p>
+    <p v-if="option.doc && option.doc !== option.label" class="hint">{{ option.doc }}</p>
     <p v-if="option.isLocked && !isReadonly" class="hint">{{ t("canvas.form.adminOnly") }}</p>
   </fieldset>
 </template>

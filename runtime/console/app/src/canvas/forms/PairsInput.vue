@@ -3,6 +3,7 @@ import { Close, Plus } from "@element-plus/icons-vue";
 import { nextTick, ref, shallowRef, watch } from "vue";
 import { t } from "@/shared/i18n";
 import { areEqual, shown, type Json, type JsonObject } from "../model/json";
+import { pastedRows } from "./pasted";
 import type { Slot } from "./slot";
 import SuggestInput from "./SuggestInput.vue";
 
@@ -46,10 +47,7 @@ async function addRow(): Promise<void> {
 
 /** Two columns that are copied from a spreadsheet become rows. */
 function onPaste(event: ClipboardEvent, index: number): void {
-  const lines = (event.clipboardData?.getData("text") ?? "")
-    .split(/\r?\n/)
-    .filter(Boolean)
-    .map((line) => line.split("\t"));
+  const lines = pastedRows(event.clipboardData?.getData("text") ?? "");
   if (lines.length === 0 || lines.some((cells) => cells.length !== 2)) return;
   event.preventDefault();
   splice(

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed } from "vue";
 import { t } from "@/shared/i18n";
+import { reword } from "@/shared/reword";
 import { asObject, parse, shown } from "../model/json";
 import type { Entry } from "../types";
 
@@ -11,7 +12,7 @@ const rowOf = (json: string) => shown(asObject(parse(json)));
 const listed = computed(() =>
   props.examples.map(({ call, text, row, becomes, rejected }) => {
     if (row === null || (becomes === null && rejected === null) || text.includes("-- after")) return { call: text };
-    const outcome = becomes === null ? t("canvas.examples.rejected", { reason: rejected }) : rowOf(becomes);
+    const outcome = becomes === null ? t("canvas.examples.rejected", { reason: reword(rejected) }) : rowOf(becomes);
     return { call, row: rowOf(row), outcome, isRejected: becomes === null };
   }),
 );

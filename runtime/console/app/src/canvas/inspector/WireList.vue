@@ -50,7 +50,7 @@ function choose(id: string): void {
 
 <template>
   <div ref="list" class="part" tabindex="-1">
-    <h3>{{ t("canvas.wires.title") }}</h3>
+    <h3 v-if="possible.size > 0 || wiresAt(graph, node.id).length > 0">{{ t("canvas.wires.title") }}</h3>
     <el-select
       v-if="!isReadonly && possible.size > 0"
       :model-value="undefined"

@@ -9,6 +9,7 @@ export const ROUTE_HEIGHT = 22;
 export const COLUMN = 204;
 export const ROW = 112;
 const LINE_LENGTH = 4;
+const SHORTEST_LINE = 2;
 const STEP_GAP = 32;
 
 export function arrange(graph: Graph): Graph {
@@ -34,10 +35,16 @@ export function arrange(graph: Graph): Graph {
   }
 
   function placeChain(chain: Node[], left: number, top: number): number {
-    const length = chain.some((node) => node.branches) ? chain.length : LINE_LENGTH;
-    let bottom = top;
-    for (let i = 0; i < chain.length; i += length) bottom = placeLine(chain.slice(i, i + length), left, bottom);
-    return bottom;
+    const length = Math.max(SHORTEST_LINE, LINE_LENGTH - Math.floor(left / COLUMN));
+    const lines: Node[][] = [];
+    for (const node of chain) {
+      // Routes need room on the right of their rule.
+      const room = node.branches ? Math.max(1, length - SHORTEST_LINE) : length;
+      const last = lines.at(-1);
+      if (last && last.length < room) last.push(node);
+      else lines.push([node]);
+    }
+    return lines.reduce((y, line) => placeLine(line, left, y), top);
   }
 
   let top = 0;

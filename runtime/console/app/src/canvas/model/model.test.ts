@@ -250,3 +250,17 @@ describe("at random", () => {
     }
   });
 });
+
+describe("the tidy layout", () => {
+  it("wraps a chain that has routes, and the routes too", () => {
+    const trims = Array(7).fill({ name: "trim" });
+    const routes = { sale: { rules: trims, to: "a.csv" }, refund: { rules: trims } };
+    const rules = [...trims, { name: "route", field: "kind", routes }, ...trims];
+    const places = arrange(graphOf({ from: "in.csv", rules, to: "b.csv" })).nodes.map((node) => node.at);
+    assert.equal(places.length, 32);
+    assert.ok(Math.max(...places.map(({ x }) => x)) < 4 * NODE_WIDTH);
+    for (const [i, a] of places.entries())
+      for (const b of places.slice(i + 1))
+        assert.ok(Math.abs(a.x - b.x) >= NODE_WIDTH || Math.abs(a.y - b.y) >= NODE_HEIGHT);
+  });
+});

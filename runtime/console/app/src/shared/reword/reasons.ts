@@ -1,0 +1,136 @@
+// Why the builtin rules, sources and targets reject a row, and why a check fails.
+import type { Wordings } from "./match";
+
+export const REASONS: Wordings = {
+  missing: "缺少值",
+  "does not match {0}": "不符合格式 {0}",
+  "does not match the pattern": "不符合指定的格式",
+  "not one of {0}": "不是允许的值（{0}）",
+  "not one of the {0} listed values": "不在列出的 {0} 个值之中",
+  "shorter than {0} character": "少于 {0} 个字符",
+  "shorter than {0} characters": "少于 {0} 个字符",
+  "longer than {0} character": "超过 {0} 个字符",
+  "longer than {0} characters": "超过 {0} 个字符",
+  "below the minimum of {0}": "低于最小值 {0}",
+  "above the maximum of {0}": "高于最大值 {0}",
+  "repeats an earlier row": "与前面的行重复",
+  "repeats a row of an earlier run": "与之前运行中的行重复",
+  "repeats the key of an earlier row": "键与前面的行重复",
+  "repeats the key of a row that wins by order_by": "键重复，已按排序字段保留另一行",
+  "not in the dictionary": "字典中没有这个编码",
+  "has no match in {0}": "在第二来源中没有匹配的行（{0}）",
+  "is missing, so the row can have no match": "关联键缺少值，无法匹配",
+  "no route for this value": "这个值没有对应的分支",
+  "missing, so it has no route": "缺少值，无法分流",
+  "not true or false": "不是布尔值",
+  "not a phone number": "不是电话号码",
+  "not a mobile number (11 digits that start with 13 to 19)": "不是手机号（应为 13 至 19 开头的 11 位数字）",
+  "a number outside mainland China (international = true takes it)": "不是中国大陆的号码（可勾选“接受国际号码”）",
+
+  // Numbers
+  "not a number": "不是数字",
+  "not a whole number": "不是整数",
+  "more than 38 digits": "超过 38 位数字",
+  "too long to be a number": "过长，不是数字",
+  "too large for an integer: use decimal or text": "超出整数范围，请改用 decimal 或 text",
+  'a comma that does not group thousands: if it marks the decimals, set decimal_mark = ","':
+    "逗号不是千位分隔符；如果它是小数点，请把“小数点符号”设为逗号",
+  'a point that does not group thousands: if it marks the decimals, set decimal_mark = "."':
+    "句点不是千位分隔符；如果它是小数点，请把“小数点符号”设为句点",
+  'in a file with semicolons, this comma may mark the decimals or group thousands: set decimal_mark = "," or "."':
+    "无法判断逗号是小数点还是千位分隔符，请设置“小数点符号”",
+  'in a column with decimal commas, this point may mark the decimals or group thousands: set decimal_mark = "," or "."':
+    "无法判断句点是小数点还是千位分隔符，请设置“小数点符号”",
+  "in scientific notation, which loses digits (save it as text)": "是科学计数法，会丢失位数（请把该列存为文本）",
+  "scientific notation has lost the last digits of a long number: export the column as text":
+    "科学计数法已丢失长数字的末几位，请把该列导出为文本",
+
+  // Times
+  "not a time in a known spelling": "无法识别的时间格式",
+  "not a time in any of the formats": "不符合任何一种输入格式",
+  "not a date in the stated order": "不符合指定的年月日顺序",
+  "no such date": "日期不存在",
+  "no such time of day": "时刻不存在",
+  "no such date in this zone: its calendar skipped it": "该时区没有这一天",
+  "no such time in this zone: its clocks skipped it": "该时区没有这个时刻（调整时钟时被跳过）",
+  'day and month could be either way round: set order = "dmy" or "mdy"': "无法区分日和月，请设置“年月日顺序”",
+  'a two-digit year: set order = "dmy", "mdy" or "ymd", or give formats':
+    "年份只有两位，请设置“年月日顺序”或“输入格式”",
+  'a bare number: if it is an Excel serial, set epoch = "excel"':
+    "是纯数字；如果是 Excel 日期序号，请把“时间戳单位”设为 excel",
+  "a bare number: {a}": "是纯数字，{a}",
+  "could be a date's digits or a count since 1970: {a}": "既可能是日期也可能是时间戳，{a}",
+  "set epoch to what it counts, or give formats": "请设置“时间戳单位”或“输入格式”",
+  "lies in the future": "是未来的时间",
+  "its time: {a}": "其中的时间有误：{a}",
+
+  // The builtin packs
+  "not an amount": "不是金额",
+  "an ambiguous amount: a 零 or a last unit is left out": "金额有歧义：省略了“零”或末位单位",
+  "wrong check character": "校验码错误",
+  "wrong check digit": "校验位错误",
+  "wrong check digit: it ends in zeros, and a spreadsheet keeps 15 digits":
+    "校验位错误：末尾全是 0，可能被电子表格截成了 15 位有效数字",
+  "not a resident id (17 digits and a digit or X)": "不是身份证号（应为 17 位数字加 1 位数字或 X）",
+  "has 15 digits, as old resident ids do (upgrade = true takes them)": "是 15 位的旧身份证号（开启 upgrade 后可接受）",
+  "does not start with a province's code": "开头不是有效的省级行政区划代码",
+  "holds an impossible birth date": "出生日期无效",
+  "not a credit code (18 digits and capitals, without I, O, S, V and Z)":
+    "不是统一社会信用代码（应为 18 位数字或大写字母，不含 I、O、S、V、Z）",
+  "not a postcode (six digits that do not start with 00)": "不是邮政编码（应为不以 00 开头的 6 位数字）",
+  "not a card number (12 to 19 digits)": "不是银行卡号（应为 12 至 19 位数字）",
+  "not an e-mail address": "不是电子邮箱",
+  "too long for an e-mail address": "过长，不是电子邮箱",
+  "not a barcode (8, 12, 13 or 14 digits)": "不是条形码（应为 8、12、13 或 14 位数字）",
+  "more than is due": "多于应付金额",
+  "less than is due": "少于应付金额",
+  "has another sign than what is due": "正负号与应付金额不同",
+  "not a quantity": "不是数量",
+  "has a unit that cannot be converted to {0}": "单位无法换算为 {0}",
+  "not an IP address": "不是 IP 地址",
+  "not an IPv{0} address": "不是 IPv{0} 地址",
+  "an IP address with leading zeros, which some read as octal": "IP 地址带有前导零，可能被当作八进制",
+  "not a URL": "不是 URL",
+  "its host is not an IP address": "主机不是 IP 地址",
+  "its port is above 65535": "端口大于 65535",
+  "its scheme is not {0}": "协议不是 {0}",
+  "its priority is above 191": "优先级大于 191",
+  "not a line of an access log (common or combined format)": "不是访问日志（common 或 combined 格式）",
+  "not a syslog line (RFC 5424 or RFC 3164)": "不是 syslog 日志（RFC 5424 或 RFC 3164）",
+
+  // Reading and writing
+  "has {0} field, not {1}": "只有 {0} 列，应为 {1} 列",
+  "has {0} fields, not {1}": "有 {0} 列，应为 {1} 列",
+  "has a value after the last of {0} fields": "第 {0} 列之后还有多余的值",
+  "repeats the header": "与表头重复",
+  "the quote that opens field {0} is not closed": "第 {0} 列的引号没有闭合",
+  "field {0} has text after its closing quote": "第 {0} 列的引号闭合后还有文字",
+  "has bytes that are not text": "含有不是文本的字节",
+  "has bytes that are not text in the file's encoding (encoding= names another)":
+    "含有不符合文件编码的字节（可在来源中指定“编码”）",
+  "has a character that {0} cannot hold": "含有 {0} 无法表示的字符",
+  "bad JSON: {0}, at character {1}": "JSON 在第 {1} 个字符处有误：{0}",
+  "{a}; raw is base64": "{a}；原始内容以 base64 保存",
+  "repeats a unique key of the table": "与表中的唯一键重复",
+  "breaks a foreign key of the table": "违反表的外键约束",
+  "fails a CHECK of the table": "违反表的 CHECK 约束",
+  "is refused by a trigger of the table": "被表的触发器拒绝",
+  "is missing, and the column is NOT NULL": "缺少值，而该列不允许为空",
+  "is too long for the column": "超出该列的长度",
+  "is out of the column's range": "超出该列的取值范围",
+  "has more decimal places than the column": "小数位数多于该列",
+  "has a time of day, and the column holds dates": "带有时刻，而该列只存日期",
+  "has a value that the table cannot hold": "表无法存储这个值",
+
+  // Checks
+  "the check {0} failed: {a}": "检查 {0} 未通过：{a}",
+  "{0} of {1} row offends ({2}), and the threshold is {3}": "{1} 行中有 {0} 行违规（{2}），阈值为 {3}",
+  "{0} of {1} rows offends ({2}), and the threshold is {3}": "{1} 行中有 {0} 行违规（{2}），阈值为 {3}",
+  "{0} of {1} rows offend ({2}), and the threshold is {3}": "{1} 行中有 {0} 行违规（{2}），阈值为 {3}",
+  "{0} rows, {1} fewer than the minimum of {2}": "共 {0} 行，比下限 {2} 少 {1} 行",
+  "{0} rows, {1} more than the maximum of {2}": "共 {0} 行，比上限 {2} 多 {1} 行",
+  "the run did not reach its end": "运行没有读完数据",
+  "{0} of {1} rows are dirty ({2}), and max_dirty is {3}": "{1} 行中有 {0} 行脏数据（{2}），而脏数据上限为 {3}",
+  '{0} of {1} rows are dirty ({2}), which is over half; max_dirty = "100%" allows that':
+    "{1} 行中有 {0} 行脏数据（{2}），超过一半；如确属正常，请把“脏数据上限”设为 100%",
+};
