@@ -46,7 +46,7 @@ function handsOn(page) {
   }
   /** The first Esc may only close a list of suggestions. */
   async function add(search, title = search) {
-    await reach(page.locator("[data-node].selected, [data-node][aria-pressed=true]").first(), "Escape");
+    await reach(page.locator("[data-node][aria-pressed=true]"), "Escape");
     await keyboard.press("a");
     await keyboard.insertText(search);
     await keyboard.press("Enter");
@@ -130,6 +130,16 @@ consoleTest("a job is built by keyboard and in Chinese, declined, and withdrawn"
 
   await server.api("POST", "/api/jobs/1/publish", { version: 2 });
   await follow("打开任务");
+  await press("立即运行");
+  await press("运行");
+  await page.getByRole("status").getByText("成功").waitFor();
+  await page.goto("/jobs/1/dirty");
+  await page.getByRole("button", { name: "字典映射 支付方式 字典中没有这个编码" }).waitFor();
+  const { items } = await server.api("GET", "/api/dirty/rows?rule=lookup");
+  assert.deepEqual(
+    items.map(({ reason }) => reason),
+    ["not in the dictionary"],
+  );
   await press("门店订单 的更多操作");
   await control("menuitem", "导出为 Lua").waitFor();
   assert.equal(await control("menuitem", "归档").count(), 0);

@@ -87,7 +87,7 @@ export const isLocked = (node: NewNode): boolean =>
 /** What a declaration cannot say: one of these options is needed. The rarer ones are not asked for, but do too. */
 const EITHER = new Map([
   ["rule lookup", { usual: ["map", "from"], rarer: [] }],
-  ["rule join", { usual: ["on"], rarer: ["mappings", "config"] }],
+  ["rule join", { usual: ["on"], rarer: ["joinKey", "mappings", "config"] }],
   ...["rule range", "rule length", "check range", "check row_count"].map(
     (name): [string, { usual: string[]; rarer: string[] }] => [name, { usual: ["min", "max"], rarer: [] }],
   ),

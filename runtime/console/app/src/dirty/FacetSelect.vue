@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed, useId } from "vue";
+import { recordedName } from "@/canvas/words/recorded";
 import type { Schema } from "@/shared/api";
 import { formatNumber } from "@/shared/format";
 import { t } from "@/shared/i18n";
@@ -11,7 +12,8 @@ const emit = defineEmits<{ choose: [value?: string] }>();
 
 const id = useId();
 const items = computed(() => props.choices?.items ?? []);
-const labelOf = ({ label }: { label: string }) => (props.facet === "reason" ? reword(label) : label) || t("dirty.none");
+const WORDINGS: Partial<Record<Facet, (label: string) => string>> = { rule: recordedName, reason: reword };
+const labelOf = ({ label }: { label: string }) => (WORDINGS[props.facet]?.(label) ?? label) || t("dirty.none");
 const unlisted = computed(() => (props.choices?.total ?? 0) - items.value.length);
 </script>
 
@@ -25,6 +27,7 @@ const unlisted = computed(() => (props.choices?.total ?? 0) - items.value.length
       :empty-values="[undefined]"
       :allow-create="unlisted > 0"
       filterable
+      default-first-option
       clearable
       @update:model-value="emit('choose', $event)"
     >

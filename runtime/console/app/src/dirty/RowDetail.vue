@@ -1,4 +1,5 @@
 <script setup lang="ts">
+import { recordedName } from "@/canvas/words/recorded";
 import { api, ok } from "@/shared/api";
 import CellText from "@/shared/CellText.vue";
 import { t } from "@/shared/i18n";
@@ -26,7 +27,7 @@ const load = useLoad(async () =>
       <p v-if="reword(data.reason) !== data.reason" class="hint" lang="en">{{ data.reason }}</p>
       <dl>
         <dt>{{ t("dirty.facets.rule") }}</dt>
-        <dd>{{ data.rule }}</dd>
+        <dd>{{ recordedName(data.rule) }}</dd>
         <dt>{{ t("dirty.facets.job") }}</dt>
         <dd>{{ data.job }}</dd>
         <template v-if="data.step !== data.job">

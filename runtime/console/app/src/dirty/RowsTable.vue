@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed } from "vue";
+import { recordedName } from "@/canvas/words/recorded";
 import CellText from "@/shared/CellText.vue";
 import { t } from "@/shared/i18n";
 import { reword } from "@/shared/reword";
@@ -47,7 +48,7 @@ const valueOf = (row: Row, field: string) => row.cells.find((cell) => cell.name 
           <tr class="record" @click="$emit('open', row)">
             <td class="why">
               <button type="button" :title="reword(row.reason)">
-                <span class="rule">{{ row.rule }}</span>
+                <span class="rule">{{ recordedName(row.rule) }}</span>
                 <strong v-if="row.field">{{ row.field }}</strong>
                 {{ reword(row.reason) }}
               </button>

@@ -4,7 +4,7 @@ import { computed, reactive, ref } from "vue";
 import { useRouter } from "vue-router";
 import type { Job } from "@/canvas/types";
 import { api, download, ok } from "@/shared/api";
-import { confirm, useAction } from "@/shared/feedback";
+import { confirm, notify, useAction } from "@/shared/feedback";
 import FormDialog from "@/shared/FormDialog.vue";
 import { t } from "@/shared/i18n";
 import { can } from "@/shared/session";
@@ -47,7 +47,10 @@ const COMMANDS = {
   exportLua: () => download(`/api/jobs/${props.job.id}/export?format=lua`),
   exportJson: () => download(`/api/jobs/${props.job.id}/export?format=json`),
   archive: async () => (await ask("archive")) && change({ archived: true }),
-  restore: () => change({ archived: false }),
+  async restore() {
+    await change({ archived: false });
+    notify(t("jobs.restored"));
+  },
   async delete() {
     if (!(await ask("delete"))) return;
     await ok(api.DELETE("/api/jobs/{id}", { params: params.value }));

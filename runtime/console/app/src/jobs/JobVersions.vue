@@ -91,6 +91,7 @@ const exporting = useAction((format: string) =>
           :model-value="from"
           size="small"
           filterable
+          default-first-option
           :aria-label="t('jobs.versions.against')"
           @update:model-value="against = $event"
         >

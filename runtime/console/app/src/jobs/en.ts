@@ -38,8 +38,9 @@ export default {
     restore: "Restore",
     delete: "Delete",
   },
+  restored: "Restored. Any schedules that it has stay paused until you resume them.",
   sure: {
-    archive: "{name} will not run until it is restored. Its versions and history are kept.",
+    archive: "{name} will not run, and its schedules are paused. Its versions and history are kept.",
     delete: "{name} will be deleted for good, with its versions and samples.",
   },
   import: {

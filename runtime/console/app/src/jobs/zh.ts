@@ -35,8 +35,9 @@ export default {
     restore: "取消归档",
     delete: "删除",
   },
+  restored: "已取消归档。它的调度仍是暂停的，需要时请手动恢复。",
   sure: {
-    archive: "归档后 {name} 不会再运行，直到取消归档。它的版本和运行记录都会保留。",
+    archive: "归档后 {name} 不会再运行，它的调度会被暂停。它的版本和运行记录都会保留。",
     delete: "{name} 及其所有版本和样本将被永久删除。",
   },
   import: {

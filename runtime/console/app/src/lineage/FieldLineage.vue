@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { Refresh, Share } from "@element-plus/icons-vue";
 import { computed, ref, watch } from "vue";
+import { recordedName } from "@/canvas/words/recorded";
 import { api, ApiError, ok, type Schema } from "@/shared/api";
 import EmptyState from "@/shared/EmptyState.vue";
 import { useAction } from "@/shared/feedback";
@@ -8,6 +9,7 @@ import { formatTime } from "@/shared/format";
 import { t } from "@/shared/i18n";
 import { useLoad } from "@/shared/load";
 import LoadState from "@/shared/LoadState.vue";
+import { reword } from "@/shared/reword";
 import { can } from "@/shared/session";
 import { pathThrough } from "./graph";
 import { fieldGraph, fieldId, lastPart } from "./layouts";
@@ -28,8 +30,8 @@ const retrace = useAction(async () => {
 
 function word({ action, name, detail, doubt }: Schema<"LineagePassage">) {
   const isPlace = action === "step" || action === "lookup";
-  const said = detail && t(`lineage.passages.${action}`, { detail: isPlace ? lastPart(detail) : detail });
-  return { label: action === "step" ? t("runs.step", { name }) : name, detail: doubt ?? said };
+  const said = detail && t(`lineage.passages.${action}`, { detail: isPlace ? lastPart(reword(detail)) : detail });
+  return { label: action === "step" ? t("runs.step", { name }) : recordedName(name), detail: doubt ?? said };
 }
 
 function nameOf({ target, step, route }: Schema<"LineageOutput">): string {

@@ -17,7 +17,7 @@ export default {
   idle: "当前没有任务在运行。",
   queued: "{n} 个在排队",
   next: "即将运行",
-  unscheduled: "还没有调度。",
+  unscheduled: "没有启用的调度。",
   guide: {
     title: "四步完成第一次数据清洗",
     done: "已完成",

@@ -22,7 +22,11 @@ function nodeOf({ kind, name }: Member) {
   } as const;
 }
 
-const summaryOf = (member: Member) => (language.value === "zh" && known(nodeOf(member))?.[2]) || member.summary;
+function summaryOf(member: Member) {
+  const words = language.value === "zh" && known(nodeOf(member));
+  return words ? `${words[1]}：${words[2]}` : member.summary;
+}
+
 const docOf = (member: Member, option: Member["options"][number]) =>
   (language.value === "zh" && doc(nodeOf(member), option.name, option.doc)) || option.doc;
 

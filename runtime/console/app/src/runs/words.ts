@@ -1,3 +1,4 @@
+import { recordedName } from "@/canvas/words/recorded";
 import type { Schema } from "@/shared/api";
 import { hasMessage, t } from "@/shared/i18n";
 
@@ -12,7 +13,7 @@ export interface Named {
 /** A rule or a check, with its route and fields. */
 export function ruleLabel({ name, route, fields }: Named): string {
   if (fields.length === 0 && (name === "read" || name === "write")) return t(`runs.refusals.${name}`);
-  const label = route ? `${route}: ${name}` : name;
+  const label = route ? `${route}: ${recordedName(name)}` : recordedName(name);
   if (fields.length === 0 || (fields.length === 1 && label.includes(`(${fields[0]})`))) return label;
   return `${label} (${fields.slice(0, MOST_FIELDS).join(", ")}${fields.length > MOST_FIELDS ? ", …" : ""})`;
 }

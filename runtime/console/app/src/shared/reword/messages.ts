@@ -43,6 +43,7 @@ export const MESSAGES: Wordings = {
     "{0} 不能超出数据源的目录，任何一级都不能以点开头",
   "Only an admin may remove what an admin wrote.": "管理员编写的内容只有管理员才能移除。",
   "This needs the role {0}.": "需要 {0} 角色。",
+  "its map": "映射表",
 
   // Forms
   "{0} is required.": "请填写 {0}",
