@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { consoleTest, PROGRAM, shot } from "./support/harness.mjs";
+import { consoleTest, PROGRAM, settled, shot } from "./support/harness.mjs";
 
 const ORDERS = "门店,金额,支付方式\n徐汇店,￥12.5,01\n徐汇店,十二元,01\n徐汇店,3,09\n西湖店,4,01\n徐汇店,5,02\n";
 const COPIED = '01\t现金\r\n02\t"花呗\n分期"\r\n';
@@ -63,7 +63,12 @@ consoleTest("a job is built by keyboard and in Chinese, declined, and withdrawn"
   const { node, control, reach, press, type, pick, add } = handsOn(page);
 
   await press("新建任务");
-  await type("名称", "门店订单");
+  await type("名称", "门店");
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Input.imeSetComposition", { text: "ding", selectionStart: 4, selectionEnd: 4 });
+  await page.keyboard.press("Escape");
+  await page.keyboard.insertText("订单");
+  await settled(page);
   await page.keyboard.press("Enter");
   await page.getByText("这个任务还是空的").waitFor();
   await press("来源");
@@ -135,7 +140,7 @@ consoleTest("a job is built by keyboard and in Chinese, declined, and withdrawn"
   await page.getByRole("status").getByText("成功").waitFor();
   await page.goto("/jobs/1/dirty");
   await page.getByRole("button", { name: "字典映射 支付方式 字典中没有这个编码" }).waitFor();
-  const { items } = await server.api("GET", "/api/dirty/rows?rule=lookup");
+  const { items } = await server.api("GET", "/api/dirty?rule=lookup");
   assert.deepEqual(
     items.map(({ reason }) => reason),
     ["not in the dictionary"],

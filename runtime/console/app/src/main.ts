@@ -8,4 +8,7 @@ import { i18n } from "./shared/i18n";
 import ConsoleApp from "./shell/ConsoleApp.vue";
 import { router } from "./shell/router";
 
+// While an input method offers characters, Esc, Enter and the arrows are its own, and must close or move nothing.
+addEventListener("keydown", (event) => event.isComposing && event.stopPropagation(), { capture: true });
+
 createApp(ConsoleApp).use(i18n).use(router).use(ElementPlus).mount("#app");

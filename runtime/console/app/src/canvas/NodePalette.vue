@@ -33,10 +33,6 @@ function stepThrough(by: number) {
   (index < 0 ? searchBox.value : buttons[index])?.focus();
 }
 
-function onEnter(event: Event) {
-  if (!(event instanceof KeyboardEvent && event.isComposing)) add(first.value);
-}
-
 defineExpose({ focus: () => searchBox.value?.focus() });
 </script>
 
@@ -55,7 +51,7 @@ defineExpose({ focus: () => searchBox.value?.focus() });
         clearable
         :placeholder="t('canvas.palette.search')"
         :aria-label="t('canvas.palette.search')"
-        @keydown.enter.prevent="onEnter"
+        @keydown.enter.prevent="add(first)"
       />
     </div>
     <div ref="list" class="list">

@@ -27,7 +27,6 @@ const unlisted = computed(() => (props.choices?.total ?? 0) - items.value.length
       :empty-values="[undefined]"
       :allow-create="unlisted > 0"
       filterable
-      default-first-option
       clearable
       @update:model-value="emit('choose', $event)"
     >

@@ -91,7 +91,6 @@ const exporting = useAction((format: string) =>
           :model-value="from"
           size="small"
           filterable
-          default-first-option
           :aria-label="t('jobs.versions.against')"
           @update:model-value="against = $event"
         >

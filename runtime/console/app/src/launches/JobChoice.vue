@@ -17,7 +17,6 @@ const jobs = useLoad(() =>
     <el-select
       v-model="chosen"
       filterable
-      default-first-option
       :filter-method="(text: string) => (search = text)"
       :placeholder="t('launches.chooseJob')"
       :no-data-text="t('launches.noJobs')"

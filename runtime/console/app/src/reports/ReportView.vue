@@ -64,13 +64,7 @@ const save = useAction(() => {
         <DayInput v-model="until" :label="t('runs.until')" :min="since" />
       </template>
       <el-form-item :label="t('reports.zone')">
-        <el-select
-          :model-value="query.zone"
-          class="zone"
-          filterable
-          default-first-option
-          @update:model-value="zone = $event"
-        >
+        <el-select :model-value="query.zone" class="zone" filterable @update:model-value="zone = $event">
           <el-option v-for="name in ZONES" :key="name" :value="name" :label="name" />
         </el-select>
       </el-form-item>

@@ -17,14 +17,7 @@ const jobs = useLoad(async () => {
 
 <template>
   <el-form-item :label="t('runs.job')">
-    <el-select
-      v-model="job"
-      class="job-choice"
-      filterable
-      default-first-option
-      clearable
-      :placeholder="t('runs.allJobs')"
-    >
+    <el-select v-model="job" class="job-choice" filterable clearable :placeholder="t('runs.allJobs')">
       <el-option v-for="name in jobs.data.value" :key="name" :value="name" :label="name" />
     </el-select>
   </el-form-item>

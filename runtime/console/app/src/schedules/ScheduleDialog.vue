@@ -76,7 +76,6 @@ async function save(): Promise<void> {
           <el-select-v2
             v-model="zone"
             filterable
-            default-first-option
             allow-create
             :options="ZONES.map((value) => ({ value, label: value }))"
           />

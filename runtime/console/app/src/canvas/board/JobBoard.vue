@@ -124,11 +124,13 @@ function focusSelected() {
   (node ?? board.value)?.focus({ preventScroll: true });
 }
 
+/** At once, or the next key of a quick typist would go to the box that they are leaving. */
 async function focus() {
+  focusSelected();
   await nextTick();
   // A new node is hidden, and so cannot be focused, until it has been measured.
   await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-  focusSelected();
+  if (document.activeElement === document.body || board.value?.contains(document.activeElement)) focusSelected();
 }
 
 function onKey(event: KeyboardEvent) {

@@ -103,7 +103,7 @@ const literalValues = computed(() => ({
     <el-select
       :model-value="chosen"
       filterable
-      default-first-option
+      :default-first-option="!chosen"
       :clearable="isOptional"
       :disabled="isDisabled"
       :aria-label="t(takesDictionary ? 'canvas.endpoint.dictionary' : 'canvas.endpoint.datasource')"
