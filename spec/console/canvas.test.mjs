@@ -135,7 +135,7 @@ consoleTest("a job is built, tried, approved and rolled back", async ({ api, ope
   await box(admin, "Lua code").fill('if row.amount > 100 then return dj.reject("too dear") end');
   await node(admin, /Lua rule.*1 rejected/).waitFor();
   await admin.keyboard.press("Tab");
-  assert.equal(await admin.locator(".cm-focused").count(), 0);
+  await admin.locator(".cm-focused").waitFor({ state: "detached" });
   await look(admin, "job-lua");
   await save(admin, 6);
 

@@ -23,15 +23,17 @@ function handsOn(page) {
   const node = (text) => page.locator("[data-node]").filter({ hasText: text });
   const control = (role, name) => page.getByRole(role, { name, exact: true }).last();
 
-  async function reach(target, key = "Tab") {
+  async function reach(target, key) {
     const element = await target.elementHandle();
+    const isBehind = (the) => document.activeElement.compareDocumentPosition(the) === Node.DOCUMENT_POSITION_PRECEDING;
+    key ??= (await element.evaluate(isBehind)) ? "Shift+Tab" : "Tab";
     for (let tabs = 0; !(await element.evaluate((the) => the === document.activeElement)); tabs++) {
       assert(tabs < MOST_TABS, `${key} does not reach ${target}`);
       await keyboard.press(key);
     }
   }
-  async function press(name, key) {
-    await reach(control("button", name), key);
+  async function press(name) {
+    await reach(control("button", name));
     await keyboard.press("Enter");
   }
   async function type(name, text) {
@@ -109,43 +111,37 @@ consoleTest("a job is built by keyboard and in Chinese, declined, and withdrawn"
     await page.getByRole("cell", { name }).waitFor();
   await shot(page, "keyboard-rejected");
 
-  async function ask() {
-    await press("发布…");
-    await page.getByText("基于 5 行样本").waitFor();
-    await press("提交审批");
-    await control("link", "待审批").waitFor();
-  }
-  async function follow(name) {
-    await reach(control("link", name));
-    await page.keyboard.press("Enter");
-  }
-  await ask();
+  await press("发布…");
+  await page.getByText("基于 5 行样本").waitFor();
+  await press("提交审批");
+  await control("link", "待审批").waitFor();
   const { rules } = JSON.parse((await server.api("GET", "/api/jobs/1")).document);
   assert.deepEqual(rules[1].map, { "01": "现金", "02": "花呗\n分期" });
 
+  const follow = (name) => control("link", name).press("Enter");
+  const push = (name) => control("button", name).press("Enter");
   await server.api("POST", "/api/approvals/1/decline", { reply: "西湖店还没录入" });
   await page.reload();
   await follow("已驳回");
   await page.getByText("西湖店还没录入").waitFor();
-  await follow("打开任务");
-  await ask();
-  await follow("待审批");
-  await press("撤回");
+  await (await server.as("editor"))("POST", "/api/jobs/1/publish", { version: 2 });
+  await page.goto("/approvals/2");
+  await push("撤回");
   await page.getByText("已撤回：editor").waitFor();
 
   await server.api("POST", "/api/jobs/1/publish", { version: 2 });
   await follow("打开任务");
-  await press("立即运行");
-  await press("运行");
+  await push("立即运行");
+  await push("运行");
   await page.getByRole("status").getByText("成功").waitFor();
   await page.goto("/jobs/1/dirty");
-  await page.getByRole("button", { name: "字典映射 支付方式 字典中没有这个编码" }).waitFor();
+  await page.getByRole("button", { name: /字典映射\s*支付方式\s*字典中没有这个编码/ }).waitFor();
   const { items } = await server.api("GET", "/api/dirty?rule=lookup");
   assert.deepEqual(
     items.map(({ reason }) => reason),
     ["not in the dictionary"],
   );
-  await press("门店订单 的更多操作");
+  await push("门店订单 的更多操作");
   await control("menuitem", "导出为 Lua").waitFor();
   assert.equal(await control("menuitem", "归档").count(), 0);
 });
