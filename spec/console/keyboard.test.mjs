@@ -124,7 +124,9 @@ consoleTest("a job is built by keyboard and in Chinese, declined, and withdrawn"
   await page.reload();
   await follow("已驳回");
   await page.getByText("西湖店还没录入").waitFor();
-  await (await server.as("editor"))("POST", "/api/jobs/1/publish", { version: 2 });
+  await (
+    await server.as("editor")
+  )("POST", "/api/jobs/1/publish", { version: 2 });
   await page.goto("/approvals/2");
   await push("撤回");
   await page.getByText("已撤回：editor").waitFor();
