@@ -50,16 +50,16 @@ describe("the console's discretion", function()
   local function all_that_is_shown(client, job, launch)
     local values = { jobs = job.id, launches = launch.id, runs = launch.run, versions = 1 }
     values.datasources, values.channels = "cache", "ops"
-    local texts = {}
+    local urls = {}
     for path, methods in pairs(client:ok("GET", "/api/openapi.json").paths) do
       path = path:gsub("(%a+)/%b{}", function(kind) return values[kind] and kind .. "/" .. values[kind] end)
-      if methods.get and not path:find "{" then
-        local reply = client:get(path .. (path:find "^/api/dirty" and "?job=" .. job.name or ""))
-        assert(reply.status < 500, reply.text)
-        table.insert(texts, path .. ": " .. reply.text)
-      end
+      local url = bench.console.url .. path .. (path:find "^/api/dirty" and "?job=" .. job.name or "")
+      urls[#urls + 1] = methods.get and not path:find "{" and sandbox.quote(url) or nil
     end
-    return table.concat(texts, "\n")
+    local command = "curl -q -sS --noproxy '*' -w '\\n@@%%{http_code}\\n' -H 'Cookie: %s' %s"
+    local text = server.run(command:format(client.cookie, table.concat(urls, " ")))
+    assert(select(2, text:gsub("@@200", "")) > 30 and not text:find "@@5", text)
+    return text
   end
 
   local function await_dirty_rows(job)
@@ -106,9 +106,9 @@ describe("the console's discretion", function()
   end)
 
   it("gives a stored secret to no reply, log, file, argument or variable", function()
-    local code = ([[io.stderr:write "with %s\n" while io.open "hold" do require("djlua.c").children_wait(nil, 0, 10) end]]):format(
-      PASSWORD:gsub(".", function(sign) return "\\" .. sign:byte() end)
-    )
+    local escaped = PASSWORD:gsub(".", function(sign) return "\\" .. sign:byte() end)
+    local hold = 'while io.open "hold" do require("djlua.c").children_wait(nil, 0, 10) end'
+    local code = ('io.stderr:write "with %s\\n" %s'):format(escaped, hold)
     local from, rules = { datasource = "cache", hash = "words" }, { { name = "lua", code = code } }
     local first = { name = "a", from = from, rules = rules, to = file "a.csv" }
     local job = published(bench.admin, { steps = { first, { name = "b", from = from, to = file "b.csv" } } })
@@ -196,7 +196,7 @@ describe("the console's discretion", function()
       launches.await_all(bench.console, job.id, 2)
       save(bench.admin, job, { rules = MONEY, to = bench.root .. "/data/${p}.csv", params = { p = "plain" } })
       publish(bench.admin, job)
-      local function preview(run) return bench.editor:ok("POST", "/api/dirty/preview", { job = job.name, run = run }) end
+      local function preview(id) return bench.editor:ok("POST", "/api/dirty/preview", { job = job.name, run = id }) end
       assert.equal("admins_parameter", preview(own.run).refusals[1].code)
       assert.equal(1, preview(admins.run).judged)
       assert.equal("admin_only", bench.admin:post("/api/streams/" .. job.id .. "/restart", {}).code)

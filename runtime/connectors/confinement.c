@@ -19,7 +19,9 @@ static bool resolve_existing(const char *path, char resolved[PATH_MAX]) {
     if (snprintf(part, sizeof part, "%s", path) >= (int)sizeof part) return false;
     while (!realpath(*part ? part : "/", resolved)) {
         struct stat about;
-        if ((errno != ENOENT && errno != ENOTDIR) || lstat(part, &about) == 0) return false;
+        if (errno != ENOENT && errno != ENOTDIR) return false;
+        /* Anything but a link has just been made by another writer, and is where its parent is. */
+        if (lstat(part, &about) == 0 && S_ISLNK(about.st_mode)) return false;
         char *slash = strrchr(part, '/');
         if (!slash || strcmp(slash, "/..") == 0) return false;
         *slash = '\0';

@@ -16,8 +16,9 @@ local unread = {}
 ---@param input djlua.Trial With no rules.
 ---@return djlua.UnreadRow[] # In order.
 function unread.of(input)
-  local rows = record.first(input, math.huge, function(batch, row) return record.fate(batch, row) == "dirty" end)
-  for i, row in ipairs(rows) do
+  local function is_dirty(batch, row) return record.fate(batch, row) == "dirty" end
+  local rows = {}
+  for i, row in ipairs(record.first(input, math.huge, is_dirty)) do
     rows[i] =
       { number = row.number, arrived = row.arrived, field = row.field, reason = row.reason, unparsed = row.unparsed }
   end
