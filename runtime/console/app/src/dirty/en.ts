@@ -86,7 +86,8 @@ export default {
     rolling: "The stream writes a series of files, to which no rows can be added.",
     unknown: "Nothing says whether the run's clean rows reached the target.",
     unknown_parameters: "The run's parameters are no longer known.",
-    admins_parameter: "An admin's part of the job now reads a parameter that an editor gave the run. Run the job again.",
+    admins_parameter:
+      "An admin's part of the job now reads a parameter that an editor gave the run. Run the job again.",
     step_gone: "The job no longer has that step.",
     elsewhere: "The job now keeps its dirty rows in another place.",
     cancelled: "The replay was cancelled before it reached this run.",
