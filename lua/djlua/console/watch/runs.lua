@@ -42,6 +42,7 @@ end
 ---Gives each job its `last_run`, or json.null. A history that cannot be read leaves it out, and the jobs usable.
 ---@param jobs { name: string, last_run: any }[]
 function runs.add_last(jobs)
+  ---@type boolean, any
   local ok, found = pcall(past.read, function(reader)
     local last = {}
     for i, job in ipairs(jobs) do
