@@ -83,7 +83,7 @@ consoleTest("a user follows jobs from the overview to runs, the report and linea
   const viewer = await open("/", { role: "viewer", language: "zh" });
   const surge = viewer
     .getByRole("listitem")
-    .filter({ hasText: /规则 time \(sale_time\) 拒绝了 [\d,]+ 行/ })
+    .filter({ hasText: /规则 时间标准化 \(sale_time\) 拒绝了 [\d,]+ 行/ })
     .first();
   await surge.getByRole("button", { name: "查看原因" }).click();
   await surge.getByRole("table", { name: "样例" }).waitFor();
@@ -97,7 +97,7 @@ consoleTest("a user follows jobs from the overview to runs, the report and linea
     .getByText("50%")
     .waitFor();
   await choose(viewer, "任务", "门店订单");
-  await viewer.getByRole("button", { name: "time (sale_time)" }).waitFor();
+  await viewer.getByRole("button", { name: "时间标准化 (sale_time)" }).waitFor();
   assert.deepEqual(await accessibilityFaults(viewer), []);
   await shot(viewer, "report-zh");
   const [saved] = await Promise.all([

@@ -50,7 +50,7 @@ function runs.add_last(jobs)
     end
     return last
   end)
-  if not ok and not found.refusal then error(found, 0) end
+  if not ok and not (found and found.refusal) then error(found, 0) end
   if not ok then return end
   for i, job in ipairs(jobs) do
     job.last_run = found and found[i] and shown(found[i]) or json.null
