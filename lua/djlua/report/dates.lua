@@ -56,6 +56,9 @@ local function blank(name)
   return (name:gsub("%z", "*"))
 end
 
+-- Many runs' sources end alike.
+local blanked, blanked_count, MOST_BLANKED = {}, 0, 20000
+
 ---With a * for each date or month, and any time of day after it.
 ---@param name string
 ---@return string
@@ -63,7 +66,14 @@ function dates.blank(name)
   local start = name:find("20", 1, true)
   if not start then return name end
   start = math.max(start - BEFORE_A_YEAR, 1) -- a pattern is tried at each byte, so it is spared the folders
-  return name:sub(1, start - 1) .. blank(name:sub(start))
+  local ending = name:sub(start)
+  if not blanked[ending] then
+    if blanked_count == MOST_BLANKED then
+      blanked, blanked_count = {}, 0
+    end
+    blanked[ending], blanked_count = blank(ending), blanked_count + 1
+  end
+  return name:sub(1, start - 1) .. blanked[ending]
 end
 
 return dates
