@@ -38,7 +38,8 @@ describe("djlua serve", function()
     assert.equal(without_nonce(page), without_nonce(console.stranger:get "/../console/secret.key"))
     if not require("djlua.console.app").is_built() then return assert.matches("Install Node.js", page.text) end
     assert.equal("text/html; charset=utf-8", page.headers["content-type"])
-    local built = sandbox.PROGRAM:gsub("djlua$", "console-app")
+    -- The sanitizers' builds carry the plain one's app.
+    local built = sandbox.PROGRAM:gsub("/[at]san/djlua$", "/djlua"):gsub("djlua$", "console-app")
     assert.equal(sandbox.read(built .. "/index.html"), without_nonce(page))
     assert.not_equal(page.text, console.stranger:get("/").text)
     local path = page.text:match 'src="(/assets/[^"]+%.js)"'

@@ -16,6 +16,7 @@ local function report(options)
     local passed, skipped = handler.successesCount, handler.pendingsCount
     local failed = handler.failuresCount + handler.errorsCount
     print(("\n%d passed, %d failed, %d skipped"):format(passed, failed, skipped))
+    io.stdout:flush() -- LeakSanitizer ends the process before the C library would
     -- busted would exit with the number of failures, and 256 reads as success.
     if failed > 0 or passed + skipped == 0 then os.exit(1, true) end
     return nil, true

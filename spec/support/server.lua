@@ -37,10 +37,18 @@ function server.await(what, holds, seconds)
   error("waited in vain for " .. what, 2)
 end
 
-function server.free_port()
-  local find = 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
-  return tonumber(server.run("python3 -S -c " .. sandbox.quote(find)))
-end
+-- Below the ports that the kernel hands out, so that no client takes it before its server does.
+local FIND_PORT = [[
+import random, socket
+while True:
+    port = random.randrange(10000, 32768)
+    try: socket.socket().bind(("127.0.0.1", port))
+    except OSError: continue
+    print(port)
+    break
+]]
+
+function server.free_port() return tonumber(server.run("python3 -S -c " .. sandbox.quote(FIND_PORT))) end
 
 -- Call inside a test. The suite runs several times, and what is slow and tests no C of its own runs in the plain one.
 function server.only_in_plain_run()

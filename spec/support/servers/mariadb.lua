@@ -15,7 +15,8 @@ local AS_ROOT = server.run("id -u"):match "%d+" == "0" and " --user=root" or ""
 function mariadb.start_kind(kind, flags)
   local self = setmetatable({ process = server.new(), kind = kind, flags = flags or "" }, Database)
   self.port, self.folder, self.socket = self.process.port, self.process.folder, self.process.folder .. "/socket"
-  server.run(("%s --datadir=%s/data%s"):format(kind.install, self.folder, AS_ROOT))
+  -- A server that starts removes the temporary tables in its tmpdir, whoever made them.
+  server.run(("%s --datadir=%s/data --tmpdir=%s%s"):format(kind.install, self.folder, self.folder, AS_ROOT))
   self:start()
   self:sql("DROP DATABASE IF EXISTS test; CREATE DATABASE test CHARACTER SET utf8mb4", "mysql")
   return self
@@ -43,7 +44,7 @@ function Database:start(flags)
   self.flags = flags or self.flags
   self.process:start(
     ("%s --datadir=%s/data --socket=%s --pid-file=server.pid --bind-address=127.0.0.1 --port=%d %s%s %s"):format(
-      self.kind.program,
+      self.kind.program .. " --tmpdir=" .. self.folder,
       self.folder,
       self.socket,
       self.port,
