@@ -95,11 +95,14 @@ while True:
     local shared, waiting = {}, 0
     for child in children:gmatch "(%d+) " do
       -- One that has not yet become the child still has the console's command line, and its files.
-      if (sandbox.read("/proc/" .. child .. "/cmdline") or ""):find "console%-" then
+      local words = sandbox.read("/proc/" .. child .. "/cmdline") or ""
+      if words:find "console%-" then
         waiting = waiting + 1
+        -- The console holds the child's own end of their channel too, while it starts the child.
+        local channel = assert(words:match "%z(%d+)%z%d+%z$")
         for number, target in descriptors(child):gmatch "(%d+) %-> (%S+)" do
           local is_the_consoles = target:find "^socket" or target:find "/console/"
-          if tonumber(number) > 2 and is_the_consoles and own:find(target, 1, true) then
+          if tonumber(number) > 2 and number ~= channel and is_the_consoles and own:find(target, 1, true) then
             table.insert(shared, target)
           end
         end
