@@ -46,6 +46,7 @@ AVX2_FLAGS := -DSIMD_AVX2 -mavx2 -mbmi -mbmi2 -mpclmul -mpopcnt
 sources = $(sort $(shell find $(wildcard $1) -name node_modules -prune -o -name '$2' -print))
 C_SOURCES := $(call sources,runtime,*.c)
 LUA_MODULES := $(call sources,lua stdlib rules,*.lua)
+JAVA_SOURCES := $(call sources,lua,*.java)
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
 AVX2_SOURCES := $(if $(findstring x86_64,$(MACHINE)),$(filter %.simd.c,$(C_SOURCES)))
 OBJECTS := $(C_SOURCES:%.c=$(BUILD)/%.o) $(AVX2_SOURCES:%.c=$(BUILD)/%.avx2.o) $(BUILD)/modules.o $(BUILD)/app.o
@@ -88,7 +89,7 @@ $(BUILD)/%.avx2.o: %.c $(BUILD)/flags.list
 $(BUILD)/api.cdef: runtime/host/api.h $(BUILD)/flags.list
 	$(CC) -E -P -DDJLUA_CDEF -Iruntime -MMD -MP -MT $@ -o $@ $<
 
-$(BUILD)/modules.c: runtime/host/embed.lua $(BUILD)/api.cdef $(LUA_MODULES) $(BUILD)/modules.list
+$(BUILD)/modules.c: runtime/host/embed.lua $(BUILD)/api.cdef $(LUA_MODULES) $(JAVA_SOURCES) $(BUILD)/modules.list
 	luajit $(filter-out %.list,$^) > $@
 
 $(BUILD)/modules.o: $(BUILD)/modules.c runtime/host/modules.h
@@ -124,7 +125,7 @@ $(BUILD)/objects.list: FORCE
 	$(call remember,$(OBJECTS))
 
 $(BUILD)/modules.list: FORCE
-	$(call remember,$(LUA_MODULES))
+	$(call remember,$(LUA_MODULES) $(JAVA_SOURCES))
 
 $(BUILD)/app.list: FORCE
 	$(call remember,$(APP))

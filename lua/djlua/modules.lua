@@ -7,6 +7,10 @@ local modules = {}
 ---@type djlua.ModuleTexts
 modules.texts = {}
 
+---In a Spark task: what the coordinator calls a file, so that messages are the same.
+---@type (fun(path: string): string?)?
+modules.original = nil
+
 ---@param path string
 ---@return string? text
 ---@return string? problem
@@ -27,7 +31,7 @@ function modules.compile(name, path)
   local text, problem = modules.read(path)
   if not text then return nil, problem end
   modules.texts[name] = { path = path, text = text }
-  return load(text, "@" .. path)
+  return load(text, "@" .. (modules.original and modules.original(path) or path))
 end
 
 ---Puts itself before Lua's own search for files, which is left to say what is wrong.

@@ -103,8 +103,17 @@ static Status read_key(const char *source, char *room, Text *secret, Error *erro
     return OK;
 }
 
+static SecretKey *opened;
+static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
+
+static SecretKey *add_key(const char *source) {
+    SecretKey *added = NEW(SecretKey);
+    added->source = memory_copy_string(source);
+    added->next = opened;
+    return opened = added;
+}
+
 static Status find_or_add(const char *source, const SecretKey **key, Error *error) {
-    static SecretKey *opened;
     for (*key = opened; *key; *key = (*key)->next)
         if (!strcmp((*key)->source, source)) return OK;
     char room[LONGEST_KEY + 1];
@@ -113,19 +122,33 @@ static Status find_or_add(const char *source, const SecretKey **key, Error *erro
     if (secret.length < SHORTEST_KEY || secret.length > LONGEST_KEY)
         return MISUSE(error, "the key in %s must have %d to %d bytes", source, SHORTEST_KEY,
                       LONGEST_KEY);
-    SecretKey *added = NEW(SecretKey);
+    SecretKey *added = add_key(source);
     hmac_sha256_set_key(&added->keyed, secret.length, (const uint8_t *)secret.bytes);
     explicit_bzero(room, sizeof room);
-    added->source = memory_copy_string(source);
-    added->next = opened;
-    *key = opened = added;
+    *key = added;
     return OK;
 }
 
 Status secret_key_open(const char *source, const SecretKey **key, Error *error) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&opening);
     Status status = find_or_add(source, key, error);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&opening);
     return status;
+}
+
+void secret_keys_pack(Buffer *packed) {
+    pthread_mutex_lock(&opening);
+    for (const SecretKey *key = opened; key; key = key->next) {
+        buffer_append(packed, (Text){key->source, strlen(key->source) + 1});
+        buffer_append(packed, (Text){(const char *)&key->keyed, sizeof key->keyed});
+    }
+    pthread_mutex_unlock(&opening);
+}
+
+void secret_keys_unpack(const char *packed, size_t length) {
+    for (const char *at = packed; at < packed + length; at += sizeof opened->keyed) {
+        SecretKey *key = add_key(at);
+        at += strlen(at) + 1;
+        memcpy(&key->keyed, at, sizeof key->keyed);
+    }
 }

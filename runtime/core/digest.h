@@ -2,6 +2,7 @@
  * DIGEST_LONGEST, and returns how many. */
 #pragma once
 
+#include "core/buffer.h"
 #include "core/error.h"
 
 enum { DIGEST_LONGEST = 64 };
@@ -21,4 +22,8 @@ typedef struct SecretKey SecretKey;
 /* `source` is "env:NAME" or "file:PATH". Each is read once and kept until the process ends, so
  * that all workers have one key even if the file is a pipe or is replaced. Thread-safe. */
 API Status secret_key_open(const char *source, const SecretKey **key, Error *error);
+/* Appends every key that is open, in a form that only the same program reads. */
+API void secret_keys_pack(Buffer *packed);
+/* Opens those, so that their sources are not read. Call it before there are other threads. */
+API void secret_keys_unpack(const char *packed, size_t length);
 API int secret_key_digest(const SecretKey *key, const char *bytes, size_t length, char *hex);

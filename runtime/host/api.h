@@ -65,6 +65,7 @@
 #include "host/process.h"
 #include "host/script.h"
 #include "host/script_endpoint.h"
+#include "host/spark_link.h"
 #include "operators/checks/compare/compare.h"
 #include "operators/checks/figures.h"
 #include "operators/checks/offenders.h"

@@ -122,6 +122,27 @@ Status child_start_apart(Child *child, const char *command, const char *name, co
     return start(child, command, name, (Text){order, length}, true, error);
 }
 
+Status child_start_program(Child *child, const char **words, const char *log, Error *error) {
+    *child = (Child){.channel = -1, .output = -1, .is_apart = true, .has_ended = true};
+    int output = open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    if (output < 0) return FAIL_ERRNO(error, "cannot write %s", log);
+    signal(SIGCHLD, SIG_DFL);
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    if (posix_spawn_file_actions_init(&actions) || posix_spawnattr_init(&attributes))
+        memory_exhausted();
+    int code = set_apart(&actions, &attributes, output, output);
+    if (!code)
+        code = posix_spawnp(&child->id, words[0], &actions, &attributes, (char **)words, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    close(output);
+    errno = code;
+    if (code) return FAIL_ERRNO(error, "cannot start %s", words[0]);
+    child->has_ended = false;
+    return OK;
+}
+
 static void reap(Child *child, int flags) {
     int state;
     if (child->has_ended || waitpid(child->id, &state, flags) != child->id) return;

@@ -24,6 +24,9 @@ API Status child_start(Child *child, const char *command, const char *name, cons
  * process's descriptors, and what it starts is killed with it. */
 API Status child_start_apart(Child *child, const char *command, const char *name, const char *order,
                              size_t length, Error *error);
+/* Another program, found on PATH and set apart likewise, that prints to the end of a private file.
+ * `words` ends with NULL. */
+API Status child_start_program(Child *child, const char **words, const char *log, Error *error);
 /* Until one of them has sent something or ended, a signal comes, or the time has passed. Then takes
  * what each has sent, and notes which have ended. */
 API void children_wait(Child **children, int count, int milliseconds);

@@ -1,5 +1,5 @@
 -- Build step: writes the C table of modules.h to standard output.
---   luajit embed.lua CDEF_FILE LUA_FILE...
+--   luajit embed.lua CDEF_FILE LUA_OR_JAVA_FILE...
 
 local ROOTS = { ["lua/"] = "", ["stdlib/"] = "djlua/std/", ["rules/"] = "djlua/rules/" }
 
@@ -23,10 +23,19 @@ local declarations = read(arg[1]):gsub("static inline.-%b{}", ""):gsub("%s+", " 
 
 local sources = { ["djlua.cdef"] = ("return %q"):format(declarations) }
 local names = { "djlua.cdef" }
+local java = {}
 for i = 2, #arg do
-  names[i] = module_name(arg[i])
-  sources[names[i]] = read(arg[i])
+  local class = arg[i]:match "([^/]+)%.java$"
+  if class then
+    table.insert(java, ("[%q] = %q"):format(class, read(arg[i])))
+  else
+    table.insert(names, module_name(arg[i]))
+    sources[names[#names]] = read(arg[i])
+  end
 end
+-- Spark's driver is compiled where it is used.
+table.insert(names, "djlua.spark.driver")
+sources["djlua.spark.driver"] = "return {" .. table.concat(java, ",") .. "}"
 table.sort(names)
 
 print '#include "host/modules.h"'

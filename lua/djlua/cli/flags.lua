@@ -9,6 +9,7 @@ local spelling = require "djlua.spelling"
 local flags = {
   OF_A_TRIAL = "from param threads memory rule-timeout rows",
   OF_A_RUN = "from to dirty param max-dirty threads memory rule-timeout restart summary quiet",
+  OF_SPARK = "engine master deploy-mode executors executor-cores executor-memory driver-memory partitions conf",
 }
 
 ---@class djlua.Call: djlua.Settings
@@ -20,6 +21,8 @@ local flags = {
 ---@field step? string
 ---@field lineage? boolean
 ---@field resume? boolean
+---@field engine? string
+---@field conf? string[]
 ---@field quiet? boolean
 ---@field help? boolean
 ---@field version? boolean
@@ -84,6 +87,15 @@ local function read_param(text, call)
   call.params[name] = value
 end
 
+---@param text string
+---@param call djlua.Call
+---@return string[]
+local function read_conf(text, call)
+  local settings = call.conf or {}
+  table.insert(settings, text)
+  return settings
+end
+
 ---@type { long: string, short: string?, value: string?, read: function?, help: string }[]
 local FLAGS = {
   { long = "from", value = "ENDPOINT", help = "read this in place of the job's source" },
@@ -97,6 +109,19 @@ local FLAGS = {
   { long = "restart", help = "start afresh, though an unfinished run has committed rows" },
   { long = "step", value = "NAME", help = "only this step of the job" },
   { long = "resume", help = "run only the steps that the last run left unfinished" },
+  { long = "engine", value = "local|spark", help = "where the job runs (default: local)" },
+  { long = "master", value = "URL", help = "Spark's, such as spark://host:7077, yarn or local[4]" },
+  {
+    long = "deploy-mode",
+    value = "client|cluster",
+    help = "where Spark's driver runs (default: client, which is here)",
+  },
+  { long = "executors", value = "N", help = "how many to ask Spark for" },
+  { long = "executor-cores", value = "N", help = "the cores of each" },
+  { long = "executor-memory", value = "SIZE", help = "the heap of each; its tasks share half as much again" },
+  { long = "driver-memory", value = "SIZE", help = "the heap of Spark's driver" },
+  { long = "partitions", value = "N", help = "how many tasks share the work (default: by the cluster's cores)" },
+  { long = "conf", value = "KEY=VALUE", read = read_conf, help = "any other setting of Spark's" },
   { long = "run", value = "RUN", help = "replay only the dirty rows of this run" },
   { long = "rows", value = "N|all", read = read_rows, help = "the size of the sample, for a command that takes one" },
   { long = "lineage", help = "show where each output field comes from" },
@@ -196,6 +221,15 @@ function flags.refuse_others(call, taken, usage)
   for _, name in ipairs(call.given) do
     if not lists(taken, name) then fault.misuse(nil, '"djlua %s" does not take --%s', usage, name) end
   end
+end
+
+---@param call djlua.Call
+---@return boolean
+function flags.mention_spark(call)
+  for _, name in ipairs(call.given) do
+    if lists(flags.OF_SPARK, name) then return true end
+  end
+  return false
 end
 
 ---@param taken string? Only these.

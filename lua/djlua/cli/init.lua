@@ -38,7 +38,7 @@ local COMMANDS = {
   "exec",
 }
 -- These are in no help.
-local OF_CHILDREN = { "run-step", "console-child" }
+local OF_CHILDREN = { "run-step", "console-child", "spark-task" }
 
 local HELP = [[
 djlua cleans data with short Lua scripts.

@@ -3,6 +3,7 @@ local C = require "djlua.c"
 local Recorder = require "djlua.history.recorder"
 local alerts = require "djlua.alerts.hook"
 local fault = require "djlua.fault"
+local flags = require "djlua.cli.flags"
 local progress = require "djlua.show.progress"
 local report = require "djlua.run.report"
 local run = require "djlua.run"
@@ -89,10 +90,12 @@ function reporting.run(call, name, load, perform)
   local recorder, herald
   local outcome = reporting.around(call, name, function()
     recorder = Recorder.attach(call)
+    local engine = flags.mention_spark(call) and require("djlua.spark.settings").begin(call)
     local loaded = load()
     if recorder then recorder.job = loaded end
     herald = alerts.herald(call, loaded)
     if herald then herald:begin() end
+    if engine then call.spark = engine.of(call, loaded) end
     if perform then return perform(loaded, call) end
     if loaded.steps or call.step then return require("djlua.steps").run(loaded, call) end
     if call.resume then fault.misuse(nil, "--resume is for a job of steps: one that has none resumes by itself") end

@@ -7,7 +7,7 @@ local reporting = require "djlua.cli.reporting"
 return {
   usage = "copy FROM TO",
   summary = "run a job with no rules, to convert or check a file",
-  flags = flags.OF_A_RUN,
+  flags = flags.OF_A_RUN .. " " .. flags.OF_SPARK,
   words = { 0, 2 },
   run = function(call, ...)
     local words, copy = { ... }, job.without_rules("copy", call.params)

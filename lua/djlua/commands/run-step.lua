@@ -30,6 +30,7 @@ local function perform(order, send)
     require("djlua.plan.endpoint").foresight =
       require("djlua.steps.atomic.foresight").new(order.hold.earlier, settings.on_warning)
   end
+  if settings.spark then require("djlua.spark.surroundings").watch() end
   local loaded = job.load(tables.merge(order.source, { params = Params.new(order.params, order.defaults) }))
   return Tracker.follow_step(settings, send, function() return alerts.around_step(settings, loaded, run.job) end)
 end

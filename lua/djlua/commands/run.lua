@@ -7,7 +7,7 @@ local script = require "djlua.job.script"
 return {
   usage = "JOB.lua|JOB.json",
   summary = "run a job",
-  flags = flags.OF_A_RUN .. " step resume",
+  flags = flags.OF_A_RUN .. " step resume " .. flags.OF_SPARK,
   words = { 1, 1 },
   run = function(call, path)
     return reporting.run(call, path, function() return job.load(script.open(path, call.params, call)) end)

@@ -95,6 +95,7 @@ function path.set_up()
   package.path = with_trees(package.path, here, "@/share/lua/5.1/?.lua;@/share/lua/5.1/?/init.lua", roots)
   package.cpath = with_trees(package.cpath, os.getenv "LUA_CPATH" or "./?.so", "@/lib/lua/5.1/?.so", roots)
   modules.set_up()
+  if os.getenv "DJLUA_MIRROR" then require("djlua.spark.mirror").set_up() end
   table.insert(package.loaders, 1, search)
 end
 

@@ -7,6 +7,10 @@ local sql = require "djlua.plan.sql"
 
 local address = { OPTIONS = "user password password_env password_file" }
 
+-- By path: the passwords that were read from files, and in a Spark task those that its coordinator read.
+---@type table<string, string>, table<string, string>
+address.filed, address.inherited = {}, {}
+
 local OPTION, DASHED_OPTION = "[%a_][%w_.]*=", "[%a_][%w_.-]*="
 
 ---@param text string
@@ -134,12 +138,14 @@ function address.password(options, where)
     return os.getenv(tostring(variable)) or fault.misuse(where, "password_env: the variable %s is not set", variable)
   end
   if not path then return options.password and tostring(options.password) end
+  if address.inherited[tostring(path)] then return address.inherited[tostring(path)] end
   local file, problem = io.open(tostring(path), "rb")
   if not file then fault.misuse(where, "password_file: cannot read %s", problem) end
   ---@cast file file*
-  local line = file:read "*l" or ""
+  local line = (file:read "*l" or ""):gsub("\r$", "")
   file:close()
-  return (line:gsub("\r$", ""))
+  address.filed[tostring(path)] = line
+  return line
 end
 
 return address

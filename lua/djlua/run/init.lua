@@ -11,6 +11,7 @@ local run = {}
 ---@field run? string The id of the run that this is a step of.
 ---@field run_id? string What a new run is to be called, if that was settled before it began.
 ---@field hold? djlua.Hold It is a step of an atomic job, and leaves the publishing to that.
+---@field spark? djlua.SparkSettings If that is the engine.
 ---@field on_published? fun() Comes before the checkpoint is forgotten, so that a kill in between doubles nothing.
 
 -- Each batch of a stream is a version of a lake, with files of its own.
@@ -43,6 +44,9 @@ end
 ---@param job djlua.Job
 ---@param settings djlua.Settings
 ---@return djlua.Report
-function run.job(job, settings) return Pass.perform(job, settings, perform) end
+function run.job(job, settings)
+  if settings.spark then return require("djlua.spark").run(job, settings) end
+  return Pass.perform(job, settings, perform)
+end
 
 return run
