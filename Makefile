@@ -13,6 +13,7 @@ FUZZ_SECONDS ?= 600
 TIDY_NODES ?= 50000
 STREAM_SECONDS ?= 600
 MESSAGES ?= 1000000
+SPARK_VERSIONS ?= 3.5 4.1
 
 # As pkg-config names them, then as Debian does.
 LIBRARIES := luajit libpcre2-8 libutf8proc libxxhash zlib libzstd uchardet libzip expat nettle libedit
@@ -28,8 +29,9 @@ TEST_PACKAGES += sqlite3 mariadb-server postgresql odbc-postgresql redis-server 
 # Debian's npm conflicts with one from elsewhere.
 NPM_PACKAGE = $(if $(shell command -v npm),,npm)
 TEST_PACKAGES += $(NPM_PACKAGE)
-LINT_PACKAGES := clang-format clang-tidy lua-check flake8 mypy
+LINT_PACKAGES := clang-format clang-tidy lua-check flake8 mypy checkstyle
 FUZZ_PACKAGES := clang libclang-rt-dev
+JAVA_PACKAGES := default-jdk-headless
 BENCH_PACKAGES := python3 time
 # As conda-forge names them.
 DELTALAKE_PACKAGES := deltalake=1.5 pyarrow python=3.12
@@ -60,6 +62,7 @@ ifndef V
 endif
 .DELETE_ON_ERROR:
 .PHONY: all setup demo docs install uninstall clean FORCE
+.PHONY: test-spark bench-spark lint-java
 .PHONY: test test-interop test-asan test-tsan fuzz bench bench-checks bench-join bench-kafka bench-lake bench-mysql lint lint-all lint-c lint-lua lint-lua-types lint-python
 
 # Building
@@ -165,6 +168,8 @@ clean:
 
 # Testing
 
+SPARK_SPECS := $(wildcard spec/interop/spark_*_spec.lua)
+
 test:
 	.ci/install-packages $(PACKAGES) $(TEST_PACKAGES)
 	$(MAKE) $(AGAIN) all $(BUILD)/generate-orders $(BUILD)/kafka-broker $(BUILD)/snare.so
@@ -175,8 +180,18 @@ test:
 test-interop:
 	tools=$$(.ci/conda-tools mysql-server=9) && search=$$(.ci/conda-tools opensearch=3) && \
 	  s3=$$(.ci/conda-tools minio-server) && delta=$$(.ci/conda-tools $(DELTALAKE_PACKAGES)) && \
-	  $(MAKE) --no-print-directory test SPECS="$(or $(SPECS),spec/interop)" \
+	  $(MAKE) --no-print-directory test SPECS="$(or $(SPECS),$(filter-out $(SPARK_SPECS),$(wildcard spec/interop/*_spec.lua)))" \
 	  RUNNER="env PATH=$$tools:$$search:$$s3:$$PATH DELTALAKE_PYTHON=$$delta/python3"
+	$(if $(SPECS),,$(MAKE) --no-print-directory test-spark SPARK_VERSIONS=$(firstword $(SPARK_VERSIONS)) SPARK_TAGS=--exclude-tags=long)
+
+# They run in one process, and share its cluster.
+test-spark:
+	.ci/install-packages $(JAVA_PACKAGES)
+	for version in $(SPARK_VERSIONS); do \
+	  spark=$$(.ci/conda-tools pyspark=$$version python=3.11) && echo "Spark $$version" && \
+	  $(MAKE) --no-print-directory test SPECS="$(or $(SPARK_TAGS),--no-recursive) $(or $(SPECS),$(SPARK_SPECS))" \
+	  RUNNER="env -u SPARK_HOME PATH=$$spark:$$PATH" || exit; \
+	done
 
 # As a shared library beside ASan, gcc's UBSan ignores log_path.
 test-asan: SANITIZE := -fsanitize=address,undefined,float-cast-overflow -static-libasan -static-libubsan
@@ -227,6 +242,12 @@ bench-mysql:
 	$(MAKE) $(AGAIN) all $(BUILD)/generate-orders
 	python3 -B spec/bench/mysql_bench.py --build $(BUILD) --rows $(ROWS)
 
+bench-spark:
+	.ci/install-packages $(PACKAGES) $(BENCH_PACKAGES) $(JAVA_PACKAGES)
+	$(MAKE) $(AGAIN) all $(BUILD)/generate-orders
+	spark=$$(.ci/conda-tools pyspark=$(firstword $(SPARK_VERSIONS)) python=3.11) && \
+	  python3 -B spec/bench/spark_bench.py --build $(BUILD) --rows $(ROWS) --python $$spark/python3
+
 # Linting. FILES="a.c b.lua" picks some.
 
 linted = $(filter $1,$(or $(FILES),$(call sources,runtime lua stdlib rules examples spec rockspec docs,*.*)))
@@ -234,10 +255,10 @@ TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.tidy,$(call linted,%.c)) \
   $(patsubst %.c,$(BUILD)/lint/%.avx2.tidy,$(call linted,$(AVX2_SOURCES)))
 
 lint:
-	.ci/install-packages $(PACKAGES) $(LINT_PACKAGES) $(NPM_PACKAGE)
+	.ci/install-packages $(PACKAGES) $(LINT_PACKAGES) $(JAVA_PACKAGES) $(NPM_PACKAGE)
 	$(MAKE) $(AGAIN) --keep-going --output-sync lint-all
 
-lint-all: lint-lua lint-lua-types lint-python lint-app lint-app-types lint-c
+lint-all: lint-lua lint-lua-types lint-python lint-java lint-app lint-app-types lint-c
 
 # $(call check,COMMAND,PATTERNS) runs the command on those files, if there are any.
 check = $(if $(call linted,$2),echo "LINT $(firstword $1)"; $1 $(call linted,$2))
@@ -254,6 +275,10 @@ lint-lua-types:
 lint-python:
 	$(call check,flake8,%.py)
 	$(call check,mypy --cache-dir $(BUILD)/lint/mypy,spec/bench/%.py)
+
+lint-java:
+	$(call check,checkstyle -c .ci/checkstyle.xml,%.java)
+	$(if $(call linted,%.java),.ci/check-java $(BUILD)/lint/java $(JAVA_SOURCES))
 
 define tidy
 echo "TIDY $< $2"
