@@ -246,7 +246,7 @@ bench-spark:
 	.ci/install-packages $(PACKAGES) $(BENCH_PACKAGES) $(JAVA_PACKAGES)
 	$(MAKE) $(AGAIN) all $(BUILD)/generate-orders
 	spark=$$(.ci/conda-tools pyspark=$(firstword $(SPARK_VERSIONS)) python=3.11) && \
-	  python3 -B spec/bench/spark_bench.py --build $(BUILD) --rows $(ROWS) --python $$spark/python3
+	  python3 -B spec/bench/spark_bench.py --build $(BUILD) --rows $(ROWS) --python $$spark/python3 $(ROUNDS:%=--rounds %)
 
 # Linting. FILES="a.c b.lua" picks some.
 

@@ -12,4 +12,17 @@ function spark.on(arguments)
   return all
 end
 
+-- The arguments that run probe.lua with those.
+function spark.probing(arguments)
+  return { "exec", sandbox.ROOT .. "/spec/support/spark/probe.lua", env = arguments.env, unpack(arguments) }
+end
+
+-- What its scenes print.
+spark.SHUFFLED = "0: 4 0 5 | 0.2 0.4 2.2 2.4 \n1: 4 0 5 | 0.1 0.3 2.1 2.3 2.5 \ndealt 0\ndealt 1\ndealt 2\n"
+spark.FLOODED = "0: ABCDEFGHIJKLMNOPQRSTUVWX\n1: ABCDEFGHIJKLMNOPQRSTUVWX\n"
+spark.REFUSED = "2\tjob.lua:3: 订单 is wrong\n1\tjob.lua:3: 订单 is wrong\n1\ta task of crash ended with status 0\n"
+
+-- Whether a process has ended, though nothing may have reaped it.
+function spark.is_gone(pid) return not (sandbox.read("/proc/" .. pid .. "/stat") or ""):find "^.*%) [^ZX] " end
+
 return spark

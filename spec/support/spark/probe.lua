@@ -36,12 +36,25 @@ function works.hang(task)
   while true do require("djlua.c").patience_sleep(1000) end
 end
 
+-- Each line of the file is the words of a call, and the last writes out.csv.
+local function run_calls()
+  for line in io.lines "calls" do
+    local words = { "-q" }
+    for word in line:gmatch "%S+" do words[#words + 1] = word end
+    assert(require("djlua.cli").main(words) == 0, line)
+  end
+  return require("djlua.pack.disk").read "out.csv"
+end
+
+function works.calls(task) task:write(RESULT, 0, run_calls()) end
+
 if ... == "probe" then return function(task) works[task.order.work](task) end end
 
 local Scope = require "djlua.scope"
 local Session = require "djlua.spark.session"
 local call = require("djlua.cli.flags").parse { ... }
-local job = { name = "probe", source = { text = 'require "probe"', path = "" } }
+local script = require("djlua.pack.disk").read "job.lua" or ""
+local job = { name = "probe", source = { text = 'require "probe" ' .. script, path = "" } }
 package.path = arg[0]:gsub("probe%.lua$", "?.lua;") .. package.path
 call.spark = require("djlua.spark.settings").begin(call).of(call, job)
 
@@ -77,6 +90,14 @@ function scenes.failure(session, phase) session:run(phase("refuse", { partitions
 function scenes.crash(session, phase) session:run(phase("crash", { partitions = 1 })) end
 
 function scenes.hang(session, phase) session:run(phase("hang", { partitions = 1 }, { path = call.params.path })) end
+
+-- Does the same here and in a task, which is sent only the files that -p ship= names and what the calls took.
+function scenes.calls(session, phase)
+  run_calls()
+  assert(os.rename("out.csv", "here.csv"))
+  for path in (call.params.ship or ""):gmatch "[^,]+" do session:ship(path) end
+  session:run(phase("calls", { partitions = 1 }), show)
+end
 
 Scope.within(function(scope)
   local session = Session.open(scope, call, job)
