@@ -34,18 +34,21 @@ local function variables(state)
 end
 
 -- With no variable of the specs', and no locale, as on another machine.
-local function start_daemon(state, class, arguments)
+local function start_daemon(state, class, host, arguments)
   local daemon, words = server.new_without_port(), { "env -i PATH=/usr/bin:/bin", quote("SPARK_DAEMON_JAVA_OPTS=" .. JVM) }
   for name, value in pairs(variables(state)) do words[#words + 1] = quote(name .. "=" .. value) end
   if os.getenv "JAVA_HOME" then words[#words + 1] = quote("JAVA_HOME=" .. os.getenv "JAVA_HOME") end
-  daemon:start(("%s SPARK_SCALA_VERSION=%s %s org.apache.spark.deploy.%s --host 127.0.0.1 --webui-port 0 %s")
-    :format(table.concat(words, " "), state.scala, quote(state.home .. "/bin/spark-class"), class, arguments))
+  daemon:start(("%s SPARK_SCALA_VERSION=%s %s org.apache.spark.deploy.%s --host %s --webui-port 0 %s")
+    :format(table.concat(words, " "), state.scala, quote(state.home .. "/bin/spark-class"), class, host, arguments))
   table.insert(state.all, daemon)
   return daemon
 end
 
-local function start_worker(state)
-  return start_daemon(state, "worker.Worker", "--cores 1 --memory 4g --work-dir work " .. state.url)
+-- Two names of one address, since Spark starts a speculative twin only on another host.
+local HOSTS = { "127.0.0.1", "localhost" }
+
+local function start_worker(state, number)
+  return start_daemon(state, "worker.Worker", HOSTS[number], "--cores 1 --memory 4g --work-dir work " .. state.url)
 end
 
 local function start()
@@ -55,13 +58,13 @@ local function start()
   require("busted").subscribe({ "exit" }, function()
     while #state.all > 0 do table.remove(state.all):remove() end
     return nil, true
-  end)
+  end, { priority = 1 })
   local defaults = assert(io.open(files.folder .. "/spark-defaults.conf", "w"))
   defaults:write((DEFAULTS:gsub("JVM", JVM)))
   defaults:close()
-  state.master = start_daemon(state, "master.Master", "--port " .. files.port)
+  state.master = start_daemon(state, "master.Master", HOSTS[1], "--port " .. files.port)
   state.master:await_log "Starting Spark master"
-  state.workers = { start_worker(state), start_worker(state) }
+  state.workers = { start_worker(state, 1), start_worker(state, 2) }
   return state
 end
 
@@ -71,7 +74,7 @@ function cluster.get()
   registry.spark_cluster = registry.spark_cluster or start()
   local state = registry.spark_cluster
   for i, worker in ipairs(state.workers) do
-    if worker:status() then state.workers[i] = start_worker(state) end
+    if worker:status() then state.workers[i] = start_worker(state, i) end
   end
   for _, worker in ipairs(state.workers) do worker:await_log "Successfully registered" end
   return state

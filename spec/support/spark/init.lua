@@ -1,5 +1,6 @@
 -- Runs jobs on the stand-in for Spark. stand_in.py lists its faults.
 local sandbox = require "spec.support.sandbox"
+local server = require "spec.support.server"
 
 local spark = { HOME = sandbox.ROOT .. "/spec/support/spark/home" }
 
@@ -16,6 +17,23 @@ end
 function spark.probing(arguments)
   return { "exec", sandbox.ROOT .. "/spec/support/spark/probe.lua", env = arguments.env, unpack(arguments) }
 end
+
+-- Call inside a test.
+function spark.needs_namespaces()
+  local _, has_them = server.shell "unshare --map-root-user --pid --fork --mount-proc true"
+  if not has_them then getfenv(2).pending "skipped: no user namespaces" end
+  if os.getenv "ASAN_OPTIONS" then getfenv(2).pending "skipped: runs in the plain suite" end
+end
+
+-- Has the calls in the file `calls` made here, and in a root that holds only the bundle. Gives what both wrote.
+function spark.call_in_empty_root(box, arguments)
+  local result = box:djlua(spark.probing(spark.on { "calls", faults = "bare", env = arguments.env, unpack(arguments) }))
+  assert(result.status == 0, result.stderr .. spark.log(box))
+  require("luassert").equal(box:read "here.csv", result.stdout)
+  return result.stdout
+end
+
+function spark.log(box) return box:shell('cat "$DJLUA_HOME"/spark/logs/v1/*').stdout end
 
 -- What its scenes print.
 spark.SHUFFLED = "0: 4 0 5 | 0.2 0.4 2.2 2.4 \n1: 4 0 5 | 0.1 0.3 2.1 2.3 2.5 \ndealt 0\ndealt 1\ndealt 2\n"

@@ -29,11 +29,22 @@ function works.refuse(task) error(fault.new(task.order.status, "job.lua:3", "订
 
 function works.crash() os.exit(0) end
 
+local function pause() require("djlua.c").patience_sleep(50) end
+
 function works.hang(task)
   local file = assert(io.open(task.order.path, "w"))
   file:write(assert(io.open "/proc/self/stat"):read "*n", "\n")
   file:close()
-  while true do require("djlua.c").patience_sleep(1000) end
+  while true do pause() end
+end
+
+-- On two workers, the first task holds one until the file PATH.open is there. So the other does the second, and then
+-- hangs in the third, to be killed.
+function works.queue(task)
+  while task.partition == 0 and not io.open(task.order.path .. ".open") do pause() end
+  if task.partition == 2 and not io.open(task.order.path) then works.hang(task) end
+  for _ = 1, 10 do task:write(RESULT, 0, tostring(task.partition):rep(2 ^ 20)) end
+  task:write(KEYS, 0, task.attempt)
 end
 
 -- Each line of the file is the words of a call, and the last writes out.csv.
@@ -90,6 +101,16 @@ function scenes.failure(session, phase) session:run(phase("refuse", { partitions
 function scenes.crash(session, phase) session:run(phase("crash", { partitions = 1 })) end
 
 function scenes.hang(session, phase) session:run(phase("hang", { partitions = 1 }, { path = call.params.path })) end
+
+function scenes.lose(session, phase)
+  session:run(phase("queue", { partitions = 3 }, { path = call.params.path }), function(frame)
+    if frame.channel == RESULT then io.write(frame:text():sub(1, 1)) end
+  end)
+end
+
+function scenes.lose_shuffled(session, phase)
+  session:run(phase("queue", { partitions = 3, outputs = { [KEYS] = 1 } }, { path = call.params.path }))
+end
 
 -- Does the same here and in a task, which is sent only the files that -p ship= names and what the calls took.
 function scenes.calls(session, phase)
