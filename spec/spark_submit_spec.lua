@@ -115,7 +115,7 @@ exit 1
 
     it("cannot have Spark run other code", function()
       local submit = task '{ "master": "local", "others": "--conf spark.driver.extraJavaOptions=-Dx=y" }'
-      assert_fails(2, "task.json:2: others: .*extraJavaOptions .* only %-%-conf on the command line", submit("--engine", "spark"))
+      assert_fails(2, "task.json:2: others: .*extraJavaOptions as %-%-conf on the command line", submit("--engine", "spark"))
     end)
   end)
 end)

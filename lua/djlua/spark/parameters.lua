@@ -36,13 +36,17 @@ local OTHERS = {
   ["total-executor-cores"] = "spark.cores.max",
   name = "spark.app.name",
   queue = "spark.yarn.queue",
-  principal = "spark.kerberos.principal",
-  keytab = "spark.kerberos.keytab",
 }
 
--- A JSON job is data. These would have Spark run or fetch code of the file's choosing.
-local CODE_WORDS = { "java", "class", "jars", "path", "env", "plugin", "listener", "extension", "script", "files" }
-CODE_WORDS = tables.joined(CODE_WORDS, { "archives", "python", "image", "template", "command", "impl", "factory" })
+-- A JSON job is data, so it may only tune Spark. Many other settings name a class, a program or a file to load.
+local TUNING = [[
+app.name yarn.queue yarn.tags yarn.priority yarn.maxAppAttempts cores.max default.parallelism task.cpus task.maxFailures
+driver.cores driver.memory driver.memoryOverhead driver.maxResultSize executor.cores executor.instances executor.memory
+executor.memoryOverhead executor.heartbeatInterval network.timeout locality.wait memory.fraction memory.storageFraction
+speculation speculation.interval speculation.multiplier speculation.quantile shuffle.compress shuffle.service.enabled
+dynamicAllocation.enabled dynamicAllocation.initialExecutors dynamicAllocation.minExecutors dynamicAllocation.maxExecutors
+dynamicAllocation.shuffleTracking.enabled sql.shuffle.partitions sql.adaptive.enabled sql.files.maxPartitionBytes
+]]
 
 ---@param text string
 ---@return string[] # As a shell would part it, with nothing expanded.
@@ -80,10 +84,8 @@ local function read_others(text, where, wishes)
     if not key then
       fault.misuse(where, 'others: cannot use "%s": give it as --conf spark.KEY=VALUE', word:match "^[^=]*")
     end
-    for _, code in ipairs(CODE_WORDS) do
-      if key:lower():find(code, 1, true) then
-        fault.misuse(where, "others: %s can make Spark run code, so only --conf on the command line may set it", key)
-      end
+    if name == "conf" and not ("\n" .. TUNING):find("%s" .. key:sub(#"spark." + 1):gsub("%p", "%%%0") .. "%s") then
+      fault.misuse(where, "others: a task may only tune Spark, so give %s as --conf on the command line", key)
     end
     table.insert(
       wishes,

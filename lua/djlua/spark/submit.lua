@@ -113,7 +113,8 @@ local function conf_for(given, name, master, ticket)
     conf["spark.cores.max"] = tostring(executors * conf["spark.executor.cores"])
   end
   if ticket and master:find "^spark:" then
-    conf["spark.standalone.submit.waitAppCompletion"] = "true"
+    -- Over REST, spark-submit would not wait, and a driver that failed to start would go unnoticed.
+    conf["spark.standalone.submit.waitAppCompletion"], conf["spark.master.rest.enabled"] = "true", "false"
   elseif ticket then
     conf["spark.files"] = (conf["spark.files"] and conf["spark.files"] .. "," or "") .. uri_of(ticket)
   end
