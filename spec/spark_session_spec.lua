@@ -32,12 +32,15 @@ describe("a Spark session", function()
 
   it("gives an empty worker zones, encodings, Parquet, and the job's modules, files, variables and keys", function()
     spark.needs_namespaces()
-    box:shell "mkdir -p 规则 djlua/rules/own && printf 'name,at\\n张三,2024-06-15T02:00:00Z\\nbad,\\n' | iconv -t GBK >in.csv"
+    box:shell "mkdir -p 规则 djlua/rules/own"
+    box:shell "printf 'name,at\\n张三,2024-06-15T02:00:00Z\\nbad,\\n' | iconv -t GBK >in.csv"
     box:write("规则/late.lua", "return function(row) if row.name == 'bad' then error 'no' end end")
     box:write("djlua/rules/own/init.lua", "return { mark = '!' }")
     box:write("prefix.txt", "店")
     box:write("key", ("k"):rep(32))
-    box:write("job.lua", [[
+    box:write(
+      "job.lua",
+      [[
 local dj, rules, own = require "djlua", require "djlua.rules.core", require "djlua.rules.own"
 local prefix = io.open("prefix.txt"):read "*a"
 return dj.job { from = "in.csv?encoding=gbk", dirty = "dirty.csv", rules = {
@@ -47,7 +50,8 @@ return dj.job { from = "in.csv?encoding=gbk", dirty = "dirty.csv", rules = {
   rules.time("at", { zone = "Asia/Shanghai", optional = true }),
   dj.rule("shown", { adds = { "shown text" } }, function(row) row.shown = row.at end),
   require("djlua.rules.pii").pseudonym("name", { key = "file:key" }),
-} }]])
+} }]]
+    )
     local middle = require("spec.support.parquet").is_absent() and "out.jsonl" or "out.parquet"
     box:write("calls", ("job.lua --to %s\ncopy %s out.csv\n"):format(middle, middle))
     local rows = spark.call_in_empty_root(box, { "-p", "ship=job.lua,in.csv", env = { SHOP = "7" } })

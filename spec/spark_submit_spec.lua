@@ -7,22 +7,32 @@ describe("submitting to Spark", function()
 
   -- A Spark whose spark-submit only notes its arguments and fails.
   local function install(folder, version)
-    box:shell(("mkdir -p %s/bin %s/jars && touch %s/jars/spark-core_2.13-%s.jar"):format(folder, folder, folder, version))
-    box:write(folder .. "/bin/spark-submit", [[#!/bin/sh
+    box:shell(
+      ("mkdir -p %s/bin %s/jars && touch %s/jars/spark-core_2.13-%s.jar"):format(folder, folder, folder, version)
+    )
+    box:write(
+      folder .. "/bin/spark-submit",
+      [[#!/bin/sh
 echo "$@" >arguments
 echo 'Exception in thread "main" org.apache.spark.SparkException: no room'
 exit 1
-]])
+]]
+    )
     box:shell("chmod +x " .. folder .. "/bin/spark-submit")
   end
 
   local function run(arguments, env)
     arguments.env = { SPARK_HOME = box:path "spark", JAVA_HOME = spark.HOME, SPARK_CONF_DIR = box:path "conf" }
-    for name, value in pairs(env or {}) do arguments.env[name] = value end
+    for name, value in pairs(env or {}) do
+      arguments.env[name] = value
+    end
     return box:djlua(arguments)
   end
 
-  local function copy(flags, env) return run({ "copy", "in.csv", "out.csv", "--engine", "spark", unpack(flags) }, env) end
+  local function copy(flags, env)
+    local words = { "copy", "in.csv", "out.csv", "--engine", "spark", unpack(flags) }
+    return run(words, env)
+  end
 
   local function options() return (box:read "arguments" or ""):match "^(.-) %-%-class djlua%.spark%.Driver file://" end
 
@@ -33,7 +43,10 @@ exit 1
   end
 
   local function task(parameters)
-    box:write("task.json", ('{ "ruleId": 1, "ruleInputParameter": { "column": "a" },\n"sparkParameters": %s }'):format(parameters))
+    box:write(
+      "task.json",
+      ('{ "ruleId": 1, "ruleInputParameter": { "column": "a" },\n"sparkParameters": %s }'):format(parameters)
+    )
     return function(...) return run { "task.json", "--from", "in.csv", ... } end
   end
 
@@ -44,13 +57,26 @@ exit 1
 
   it("gives spark-submit the flags, and says why that failed", function()
     local result = copy {
-      "--master", "yarn", "--executors", 3, "--executor-cores", 4, "--executor-memory", "1.5G", "--threads", 2,
-      "--conf", "spark.speculation=true", "--conf", "spark.hadoop.fs.s3a.secret.key=hunter2",
+      "--master",
+      "yarn",
+      "--executors",
+      3,
+      "--executor-cores",
+      4,
+      "--executor-memory",
+      "1.5G",
+      "--threads",
+      2,
+      "--conf",
+      "spark.speculation=true",
+      "--conf",
+      "spark.hadoop.fs.s3a.secret.key=hunter2",
     }
     assert_fails(1, "before the driver had started: no room %(Spark's log is /.*%.log%)", result)
     assert.equal(
-      "--master yarn --deploy-mode client --name djlua copy --executor-cores 4 --num-executors 3 --executor-memory 1536m "
-        .. "--conf spark.speculation=true --conf spark.task.cpus=2 --conf spark.yarn.maxAppAttempts=1 "
+      "--master yarn --deploy-mode client --name djlua copy --executor-cores 4 --num-executors 3 "
+        .. "--executor-memory 1536m --conf spark.speculation=true --conf spark.task.cpus=2 "
+        .. "--conf spark.yarn.maxAppAttempts=1 "
         .. "--conf spark.yarn.submit.waitAppCompletion=true",
       options()
     )
@@ -58,7 +84,8 @@ exit 1
 
   it("finds pyspark by PATH, and a master in Spark's defaults", function()
     install("env/lib/python3.11/site-packages/pyspark", "3.5.1")
-    box:shell "mkdir env/bin conf && touch env/bin/spark-submit && echo 'spark.master local[3]' >conf/spark-defaults.conf"
+    box:shell "mkdir env/bin conf && touch env/bin/spark-submit"
+    box:shell "echo 'spark.master local[3]' >conf/spark-defaults.conf"
     copy({}, { SPARK_HOME = "", PATH = box:path "env/bin:" .. os.getenv "PATH" })
     assert.equal("--master local[3] --deploy-mode client --name djlua copy", options())
   end)
@@ -99,7 +126,8 @@ exit 1
       submit("--engine", "spark", "--executor-cores", 5, "--conf", "spark.djlua.host=127.0.0.1")
       assert.equal(
         "--master yarn --deploy-mode cluster --name djlua task --conf spark.djlua.host=127.0.0.1 "
-          .. "--conf spark.driver.cores=1 --driver-memory 512m --executor-cores 5 --num-executors 2 --executor-memory 2g "
+          .. "--conf spark.driver.cores=1 --driver-memory 512m --executor-cores 5 "
+          .. "--num-executors 2 --executor-memory 2g "
           .. "--conf spark.files=TICKET --conf spark.locality.wait=0s --conf spark.yarn.maxAppAttempts=1 "
           .. "--conf spark.yarn.queue=etl --conf spark.yarn.submit.waitAppCompletion=true",
         (options():gsub("file://%S+/djlua.ticket", "TICKET"))
@@ -115,7 +143,11 @@ exit 1
 
     it("cannot have Spark run other code", function()
       local submit = task '{ "master": "local", "others": "--conf spark.driver.extraJavaOptions=-Dx=y" }'
-      assert_fails(2, "task.json:2: others: .*extraJavaOptions as %-%-conf on the command line", submit("--engine", "spark"))
+      assert_fails(
+        2,
+        "task.json:2: others: .*extraJavaOptions as %-%-conf on the command line",
+        submit("--engine", "spark")
+      )
     end)
   end)
 end)

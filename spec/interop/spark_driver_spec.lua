@@ -26,7 +26,9 @@ describe("Spark's driver", function()
 
   it("shuffles, broadcasts, streams in order, and tells a task's own fault", function()
     local secret = "spark.spec.password=hunter2"
-    local result = box:djlua(probing { "misuse", "failure", "crash", "shuffle", "flood", "--conf", secret, "--conf", "spark.logConf=true" })
+    local result = box:djlua(
+      probing { "misuse", "failure", "crash", "shuffle", "flood", "--conf", secret, "--conf", "spark.logConf=true" }
+    )
     assert.equal(spark.REFUSED .. spark.SHUFFLED .. spark.FLOODED, result.stdout, result.stderr)
     assert.matches("spark.spec.password=", spark.log(box), 1, true)
     assert.not_matches("hunter2", spark.log(box))
@@ -37,9 +39,10 @@ describe("Spark's driver", function()
     assert.equal(spark.SHUFFLED .. spark.FLOODED, result.stdout, result.stderr)
   end)
 
-  it("makes again the results that a lost worker held #long", function()
-    assert.same({ 0, ("0"):rep(10) .. ("1"):rep(10) .. ("2"):rep(10) }, { lose_a_worker "lose" })
-  end)
+  it(
+    "makes again the results that a lost worker held #long",
+    function() assert.same({ 0, ("0"):rep(10) .. ("1"):rep(10) .. ("2"):rep(10) }, { lose_a_worker "lose" }) end
+  )
 
   it("fails if a task that it had to make again differs #long", function()
     local status, said = lose_a_worker "lose_shuffled"
@@ -49,8 +52,15 @@ describe("Spark's driver", function()
 
   it("takes one twin's frames, and kills the other #long", function()
     box:write("pid.open", "")
-    local run, task = start_to_hang("lose", "--conf", "spark.speculation=true", "--conf", "spark.speculation.quantile=0.5",
-      "--conf", "spark.speculation.multiplier=1.5")
+    local run, task = start_to_hang(
+      "lose",
+      "--conf",
+      "spark.speculation=true",
+      "--conf",
+      "spark.speculation.quantile=0.5",
+      "--conf",
+      "spark.speculation.multiplier=1.5"
+    )
     assert.same({ 0, ("0"):rep(10) .. ("1"):rep(10) .. ("2"):rep(10) }, { run:stop(), run:log() })
     server.await("the twin's end", function() return spark.is_gone(task) end)
   end)

@@ -102,7 +102,7 @@ local function read_pieces(entry, put)
 end
 
 ---Takes what has been added, or loaded by this process, since the last call.
----@return fun(put: fun(channel: integer, text: string))? # Gives messages of names and pieces. Those of a name follow each other.
+---@return fun(put: fun(channel: integer, text: string))? # Gives messages of names and their pieces, in order.
 function Bundle:take_part()
   libraries.add_loaded(self)
   local entries = self.pending

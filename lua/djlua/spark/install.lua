@@ -66,11 +66,13 @@ function install.find()
 end
 
 ---@param home string
----@return string? # The master that Spark's own settings name.
----@return string? deploy_mode
+---@return table<string, string> # Those of spark-defaults.conf.
 function install.defaults(home)
-  local text = "\n" .. (disk.read((variable "SPARK_CONF_DIR" or home .. "/conf") .. "/spark-defaults.conf") or "")
-  return text:match ".*\n%s*spark%.master[ \t=:]+(%S+)", text:match ".*\n%s*spark%.submit%.deployMode[ \t=:]+(%S+)"
+  local text, conf = disk.read((variable "SPARK_CONF_DIR" or home .. "/conf") .. "/spark-defaults.conf") or "", {}
+  for key, value in ("\n" .. text:gsub("\\\r?\n%s*", "")):gmatch "\n%s*(spark%.[^%s=:]+)[ \t]*[=:]?([^\n]*)" do
+    conf[key] = value:match "^%s*(.-)%s*$"
+  end
+  return conf
 end
 
 ---@return string

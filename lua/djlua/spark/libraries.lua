@@ -11,7 +11,7 @@ local FILES =
   { mysql = { "libmariadb.so.3", "libmysqlclient.so" }, odbc = { "libodbc.so.2" }, curl = { "libcurl.so.4" } }
 local AUTHORITIES = { "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt" }
 
-local held = {}
+local held = {} -- luacheck: ignore 241 (the collector would unload them)
 
 ---@param file string
 ---@return boolean

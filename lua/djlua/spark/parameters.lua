@@ -44,8 +44,9 @@ app.name yarn.queue yarn.tags yarn.priority yarn.maxAppAttempts cores.max defaul
 driver.cores driver.memory driver.memoryOverhead driver.maxResultSize executor.cores executor.instances executor.memory
 executor.memoryOverhead executor.heartbeatInterval network.timeout locality.wait memory.fraction memory.storageFraction
 speculation speculation.interval speculation.multiplier speculation.quantile shuffle.compress shuffle.service.enabled
-dynamicAllocation.enabled dynamicAllocation.initialExecutors dynamicAllocation.minExecutors dynamicAllocation.maxExecutors
-dynamicAllocation.shuffleTracking.enabled sql.shuffle.partitions sql.adaptive.enabled sql.files.maxPartitionBytes
+dynamicAllocation.enabled dynamicAllocation.initialExecutors dynamicAllocation.minExecutors
+dynamicAllocation.maxExecutors dynamicAllocation.shuffleTracking.enabled sql.shuffle.partitions sql.adaptive.enabled
+sql.files.maxPartitionBytes
 ]]
 
 ---@param text string

@@ -40,9 +40,9 @@ end
 ---@param wish djlua.SparkWish
 ---@return string
 local function size(wish)
-  local bytes = ffi.new "size_t[1]"
+  local bytes, report = ffi.new "size_t[1]", ffi.new "Error"
   local is_size = Scope.within(
-    function(scope) return C.options_size(scope:options { size = wish.text }, "size", bytes, ffi.new "Error") == C.OK end
+    function(scope) return C.options_size(scope:options { size = wish.text }, "size", bytes, report) == C.OK end
   )
   if not is_size or bytes[0] < 450 * 2 ^ 20 then refuse(wish, "a size of 450M or more, such as 2G") end
   return wish.text:find "^%d+[mMgG]$" and wish.text:lower() or ("%dm"):format(tonumber(bytes[0]) / 2 ^ 20)

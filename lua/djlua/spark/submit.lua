@@ -5,11 +5,11 @@ local C = require "djlua.c"
 local Program = require "djlua.spark.program"
 local Wire = require "djlua.spark.wire"
 local address = require "djlua.plan.address"
+local arguments = require "djlua.spark.arguments"
 local disk = require "djlua.pack.disk"
 local fault = require "djlua.fault"
 local install = require "djlua.spark.install"
 local machine = require "djlua.run.machine"
-local secrets = require "djlua.secrets"
 local tables = require "djlua.tables"
 local watch = require "djlua.run.watch"
 
@@ -22,15 +22,6 @@ local submit = {}
 
 local TICK_MS, PROBE_MS, KEPT_LOGS = 50, 10000, 100
 local STOP_SECONDS, WARN_SECONDS = 20, 60
-
--- These have options of their own, which Spark's launcher reads before there is a JVM.
-local OPTIONS = {
-  ["spark.app.name"] = "--name",
-  ["spark.driver.memory"] = "--driver-memory",
-  ["spark.executor.cores"] = "--executor-cores",
-  ["spark.executor.instances"] = "--num-executors",
-  ["spark.executor.memory"] = "--executor-memory",
-}
 
 ---@return string
 local function new_log()
@@ -71,12 +62,6 @@ local function check_answers(master)
   fault.fail("the Spark master %s does not answer: %s", master, ffi.string(report.message))
 end
 
----@param path string
----@return string
-local function uri_of(path)
-  return "file://" .. path:gsub("[^%w/._+-]", function(sign) return ("%%%02X"):format(sign:byte()) end)
-end
-
 ---@param scope djlua.Scope
 ---@param conf table<string, string>
 ---@param is_here boolean Whether the driver will be on this machine.
@@ -98,47 +83,6 @@ local function open_door(scope, conf, is_here)
     ("%s\n%d\n%s\n"):format(host or ffi.string(C.process_host_name()), door.port, ffi.string(door.token))
   )
   return door, ticket
-end
-
----@param given table<string, string>
----@param name string
----@param master string
----@param ticket string? If it must go with the driver.
----@return table<string, string>
-local function conf_for(given, name, master, ticket)
-  local conf = tables.merge({ ["spark.app.name"] = "djlua " .. name }, given)
-  local executors = tonumber(conf["spark.executor.instances"])
-  if executors and master:find "^spark:" and not conf["spark.cores.max"] then -- it counts only cores
-    conf["spark.executor.cores"] = conf["spark.executor.cores"] or conf["spark.task.cpus"] or "1"
-    conf["spark.cores.max"] = tostring(executors * conf["spark.executor.cores"])
-  end
-  if ticket and master:find "^spark:" then
-    -- Over REST, spark-submit would not wait, and a driver that failed to start would go unnoticed.
-    conf["spark.standalone.submit.waitAppCompletion"], conf["spark.master.rest.enabled"] = "true", "false"
-  elseif ticket then
-    conf["spark.files"] = (conf["spark.files"] and conf["spark.files"] .. "," or "") .. uri_of(ticket)
-  end
-  if master == "yarn" then -- the token works once
-    conf["spark.yarn.maxAppAttempts"], conf["spark.yarn.submit.waitAppCompletion"] = "1", "true"
-  end
-  return conf
-end
-
----@param conf table<string, string>
----@return string[] options
----@return string[] private
-local function options_for(conf)
-  local options, private = {}, {}
-  for _, key in ipairs(tables.names(conf)) do
-    local setting = key .. "=" .. conf[key]
-    if key:lower():find "secret" or secrets.is_name(key:gsub("%.", "_")) or secrets.hide(setting) ~= setting then
-      table.insert(private, setting)
-    else
-      table.insert(options, OPTIONS[key] or "--conf")
-      table.insert(options, OPTIONS[key] and conf[key] or setting)
-    end
-  end
-  return options, private
 end
 
 ---@param door any
@@ -167,23 +111,22 @@ end
 ---@return djlua.Application
 function submit.start(scope, settings, name, warn)
   local spark = install.find()
-  local master, mode = install.defaults(spark.home)
-  master = settings.master
-    or master
+  local defaults = install.defaults(spark.home)
+  local master = settings.master
+    or defaults["spark.master"]
     or fault.misuse(nil, "--engine spark needs --master, such as spark://host:7077, yarn or local[4]")
-  mode = master:find "^local" and "client" or settings.deploy_mode or mode or "client"
+  local mode = master:find "^local" and "client"
+    or settings.deploy_mode
+    or defaults["spark.submit.deployMode"]
+    or "client"
   check_answers(master)
   local log = new_log()
-  local jar = install.driver(spark, log)
-  local door, ticket = open_door(scope, settings.conf, mode == "client")
-  local options, private = options_for(conf_for(settings.conf, name, master, mode == "cluster" and ticket or nil))
-  local words = { "env", "SPARK_HOME=" .. spark.home, spark.home .. "/bin/spark-submit", "--master", master }
-  words = tables.joined(
-    words,
-    { "--deploy-mode", mode },
-    options,
-    { "--class", "djlua.spark.Driver", uri_of(jar), ticket }
-  )
+  local submission = { name = name, master = master, mode = mode, conf = settings.conf, defaults = defaults }
+  submission.jar = install.driver(spark, log)
+  local door, ticket = open_door(scope, tables.merge(defaults, settings.conf), mode == "client")
+  submission.ticket = ticket
+  local words, private = arguments.of(submission)
+  words = tables.joined({ "env", "SPARK_HOME=" .. spark.home, spark.home .. "/bin/spark-submit" }, words)
   local program, pipe = Program.start(scope, words, log), nil
   local function stop()
     C.link_door_close(door)

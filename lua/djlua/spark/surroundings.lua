@@ -49,7 +49,10 @@ end
 ---@param text string Lua.
 ---@param called string
 ---@return fun(): string # Each literal that the function is called with.
-local function literals_given(text, called) return text:gmatch("%f[%w_]" .. called .. "%s*%(?%s*[\"']([^\"'\n]+)[\"']") end
+local function literals_given(text, called)
+  local pattern = "%f[%w_]" .. called .. "%s*%(?%s*[\"']([^\"'\n]+)[\"']"
+  return text:gmatch(pattern)
+end
 
 ---@param script string
 ---@return string[] paths Of the Lua and C modules that the job may require.

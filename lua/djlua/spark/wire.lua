@@ -93,7 +93,10 @@ end
 ---@param channel integer
 ---@param partition integer
 ---@param text string
-function Wire:write(channel, partition, text) fault.call(nil, C.frame_write, self.pipe, channel, partition, text, #text) end
+function Wire:write(channel, partition, text)
+  local pipe = self.pipe
+  fault.call(nil, C.frame_write, pipe, channel, partition, text, #text)
+end
 
 ---@param signal integer A FrameSignal.
 ---@param message djlua.SparkRequest?

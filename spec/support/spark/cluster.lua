@@ -35,11 +35,22 @@ end
 
 -- With no variable of the specs', and no locale, as on another machine.
 local function start_daemon(state, class, host, arguments)
-  local daemon, words = server.new_without_port(), { "env -i PATH=/usr/bin:/bin", quote("SPARK_DAEMON_JAVA_OPTS=" .. JVM) }
-  for name, value in pairs(variables(state)) do words[#words + 1] = quote(name .. "=" .. value) end
+  local daemon, words =
+    server.new_without_port(), { "env -i PATH=/usr/bin:/bin", quote("SPARK_DAEMON_JAVA_OPTS=" .. JVM) }
+  for name, value in pairs(variables(state)) do
+    words[#words + 1] = quote(name .. "=" .. value)
+  end
   if os.getenv "JAVA_HOME" then words[#words + 1] = quote("JAVA_HOME=" .. os.getenv "JAVA_HOME") end
-  daemon:start(("%s SPARK_SCALA_VERSION=%s %s org.apache.spark.deploy.%s --host %s --webui-port 0 %s")
-    :format(table.concat(words, " "), state.scala, quote(state.home .. "/bin/spark-class"), class, host, arguments))
+  daemon:start(
+    ("%s SPARK_SCALA_VERSION=%s %s org.apache.spark.deploy.%s --host %s --webui-port 0 %s"):format(
+      table.concat(words, " "),
+      state.scala,
+      quote(state.home .. "/bin/spark-class"),
+      class,
+      host,
+      arguments
+    )
+  )
   table.insert(state.all, daemon)
   return daemon
 end
@@ -56,7 +67,9 @@ local function start()
   local state = { home = spark.home, scala = spark.core:match "_([%d.]+)", files = files, all = { files } }
   state.url = "spark://127.0.0.1:" .. files.port
   require("busted").subscribe({ "exit" }, function()
-    while #state.all > 0 do table.remove(state.all):remove() end
+    while #state.all > 0 do
+      table.remove(state.all):remove()
+    end
     return nil, true
   end, { priority = 1 })
   local defaults = assert(io.open(files.folder .. "/spark-defaults.conf", "w"))
@@ -76,7 +89,9 @@ function cluster.get()
   for i, worker in ipairs(state.workers) do
     if worker:status() then state.workers[i] = start_worker(state, i) end
   end
-  for _, worker in ipairs(state.workers) do worker:await_log "Successfully registered" end
+  for _, worker in ipairs(state.workers) do
+    worker:await_log "Successfully registered"
+  end
   return state
 end
 
@@ -84,13 +99,22 @@ end
 function cluster.on(arguments)
   local state = cluster.get()
   local all = { env = variables(state) }
-  for key, value in pairs(arguments) do all[key] = all[key] or value end
-  for name, value in pairs(arguments.env or {}) do all.env[name] = value end
-  for _, word in ipairs { "--engine", "spark", "--master", arguments.master or state.url } do table.insert(all, word) end
+  for key, value in pairs(arguments) do
+    all[key] = all[key] or value
+  end
+  for name, value in pairs(arguments.env or {}) do
+    all.env[name] = value
+  end
+  for _, word in ipairs { "--engine", "spark", "--master", arguments.master or state.url } do
+    table.insert(all, word)
+  end
   return all
 end
 
-local function parent_of(pid) return tonumber((sandbox.read("/proc/" .. pid .. "/stat") or ""):match "^.*%) %S (%d+)") end
+local function parent_of(pid)
+  local status = sandbox.read("/proc/" .. pid .. "/stat") or ""
+  return tonumber(status:match "^.*%) %S (%d+)")
+end
 
 -- Kills the worker that runs a task's process, and its executor, as a power cut would. The next `on` replaces it.
 function cluster.kill_worker_of(pid)

@@ -8,19 +8,25 @@ local works = {}
 
 function works.deal(task)
   print "a rule may print"
-  for i = 1, task.own do task:write(KEYS, i % task.order.count, ("%d.%d "):format(task.partition, i)) end
+  for i = 1, task.own do
+    task:write(KEYS, i % task.order.count, ("%d.%d "):format(task.partition, i))
+  end
   task:write(TOTALS, 0, task.own .. " ")
   task:write(RESULT, 0, "dealt " .. task.partition .. "\n")
 end
 
 function works.echo(task)
   task:write(RESULT, 0, task.partition .. ": ")
-  for frame in task.read, task do task:write(RESULT, 0, frame:text()) end
+  for frame in task.read, task do
+    task:write(RESULT, 0, frame:text())
+  end
   task:write(RESULT, 0, "\n")
 end
 
 function works.flood(task)
-  for i = 1, 24 do task:write(KEYS, task.partition, string.char(64 + i):rep(2 ^ 20)) end
+  for i = 1, 24 do
+    task:write(KEYS, task.partition, string.char(64 + i):rep(2 ^ 20))
+  end
 end
 
 function works.drift(task) task:write(KEYS, 0, task.attempt) end
@@ -35,15 +41,21 @@ function works.hang(task)
   local file = assert(io.open(task.order.path, "w"))
   file:write(assert(io.open "/proc/self/stat"):read "*n", "\n")
   file:close()
-  while true do pause() end
+  while true do
+    pause()
+  end
 end
 
 -- On two workers, the first task holds one until the file PATH.open is there. So the other does the second, and then
 -- hangs in the third, to be killed.
 function works.queue(task)
-  while task.partition == 0 and not io.open(task.order.path .. ".open") do pause() end
+  while task.partition == 0 and not io.open(task.order.path .. ".open") do
+    pause()
+  end
   if task.partition == 2 and not io.open(task.order.path) then works.hang(task) end
-  for _ = 1, 10 do task:write(RESULT, 0, tostring(task.partition):rep(2 ^ 20)) end
+  for _ = 1, 10 do
+    task:write(RESULT, 0, tostring(task.partition):rep(2 ^ 20))
+  end
   task:write(KEYS, 0, task.attempt)
 end
 
@@ -51,7 +63,9 @@ end
 local function run_calls()
   for line in io.lines "calls" do
     local words = { "-q" }
-    for word in line:gmatch "%S+" do words[#words + 1] = word end
+    for word in line:gmatch "%S+" do
+      words[#words + 1] = word
+    end
     assert(require("djlua.cli").main(words) == 0, line)
   end
   return require("djlua.pack.disk").read "out.csv"
@@ -59,7 +73,9 @@ end
 
 function works.calls(task) task:write(RESULT, 0, run_calls()) end
 
-if ... == "probe" then return function(task) works[task.order.work](task) end end
+if ... == "probe" then
+  return function(task) works[task.order.work](task) end
+end
 
 local Scope = require "djlua.scope"
 local Session = require "djlua.spark.session"
@@ -76,7 +92,8 @@ local scenes = {}
 function scenes.shuffle(session, phase)
   local dealt = phase("deal", { own = { 4, 0, 5 }, outputs = { [KEYS] = 2, [TOTALS] = 1 } }, { count = 2 })
   local extra = session:broadcast(function(put) put(EXTRA, "| ") end)
-  local inputs = { { phase = dealt, channel = TOTALS, all = true }, { broadcast = extra }, { phase = dealt, channel = KEYS } }
+  local inputs =
+    { { phase = dealt, channel = TOTALS, all = true }, { broadcast = extra }, { phase = dealt, channel = KEYS } }
   session:run(phase("echo", { partitions = 2, inputs = inputs }), show)
   session:run(dealt, show)
 end
@@ -116,7 +133,9 @@ end
 function scenes.calls(session, phase)
   run_calls()
   assert(os.rename("out.csv", "here.csv"))
-  for path in (call.params.ship or ""):gmatch "[^,]+" do session:ship(path) end
+  for path in (call.params.ship or ""):gmatch "[^,]+" do
+    session:ship(path)
+  end
   session:run(phase("calls", { partitions = 1 }), show)
 end
 
