@@ -118,6 +118,21 @@ exit 1
     end
   end)
 
+  it("runs each step of a job as an application, with the variables that the script read", function()
+    box:write("job.lua", [[
+local dj, rules = require "djlua", require "djlua.rules.core"
+local name = "SHOP"
+local shop = os.getenv(name)
+return dj.job { steps = {
+  dj.step { name = "one", from = "in.csv", to = "mid.csv", rules = {
+    dj.rule("shop", function(row) row.a = shop .. row.a end) } },
+  dj.step { name = "two", after = "one", from = "mid.csv", to = "out.csv", rules = { rules.dedup "a" } },
+} }]])
+    local result = box:djlua(spark.on { "job.lua", env = { SHOP = "S", STAND_IN_ARGUMENTS = box:path "arguments" } })
+    assert.equal("a\nS1\n", box:read "out.csv", result.stderr)
+    assert.matches("\ndjlua job one\n.*\ndjlua job two\n", box:read "arguments")
+  end)
+
   describe("a DolphinScheduler task", function()
     it("gives its sparkParameters, under the flags", function()
       local submit = task [[{ "deployMode": "cluster", "numExecutors": "2", "executorCores": 3, "executorMemory": "2G",

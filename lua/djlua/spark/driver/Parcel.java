@@ -1,12 +1,13 @@
 package djlua.spark;
 
 import java.io.File;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
-import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,6 +34,7 @@ final class Parcel implements Serializable {
     private static final long serialVersionUID = 1;
 
     private static final int BLOCK_BYTES = 8 << 20;
+    private static final int PIECE_BYTES = 1 << 18;
     private static final int INLINE_BYTES = 16 << 10;
 
     private final int partition;
@@ -108,26 +110,30 @@ final class Parcel implements Serializable {
     private boolean deliverByFile(OutputStream output) throws IOException {
         File spool = File.createTempFile("djlua", null, manager().diskBlockManager().localDirs()[0]);
         try {
-            try (OutputStream spooled = Files.newOutputStream(spool.toPath())) {
+            try (OutputStream spooled = new FileOutputStream(spool)) {
                 if (!fetch(spooled)) {
                     return false;
                 }
             }
-            Files.copy(spool.toPath(), output);
+            try (InputStream spooled = new FileInputStream(spool)) {
+                byte[] piece = new byte[PIECE_BYTES];
+                for (int length = spooled.read(piece); length > 0; length = spooled.read(piece)) {
+                    output.write(piece, 0, length);
+                }
+            }
             return true;
         } finally {
             Files.delete(spool.toPath());
         }
     }
 
-    private boolean fetch(OutputStream output) {
-        WritableByteChannel channel = Channels.newChannel(output);
+    private boolean fetch(OutputStream output) throws IOException {
         for (int i = 0; i < blocks; i++) {
             Option<ChunkedByteBuffer> bytes = read(block(i));
             if (bytes.isEmpty()) {
                 return false;
             }
-            bytes.get().writeFully(channel);
+            output.write(bytes.get().toArray());
             bytes.get().dispose();
         }
         return true;
