@@ -2,6 +2,16 @@
 
 #include "core/varint.h"
 
+static char *write_decimal(char *out, const Decimal *value) {
+    memset(out, 0, sizeof *value);
+    memcpy(out, value, offsetof(Decimal, scale) + sizeof value->scale);
+    return out + sizeof *value;
+}
+
+void decimal_pack(Buffer *out, const Decimal *value) {
+    buffer_commit(out, write_decimal(buffer_reserve(out, sizeof *value), value));
+}
+
 void cell_pack_any(Buffer *out, const Cell *cell) {
     size_t room = 1 + 2 * VARINT_SIZE + (cell_has_bytes(cell) ? cell->length : sizeof(Decimal));
     char *end = buffer_reserve(out, room);
@@ -10,7 +20,7 @@ void cell_pack_any(Buffer *out, const Cell *cell) {
         end = varint_write(end, cell->length);
         if (cell->length) end = mempcpy(end, cell->bytes, cell->length);
     } else if (cell->kind == CELL_WIDE_DECIMAL) {
-        end = mempcpy(end, cell->wide, sizeof(Decimal));
+        end = write_decimal(end, cell->wide);
     } else if (cell->kind > CELL_NULL) {
         end = varint_write(varint_write_signed(end, cell->integer), cell->nanos);
     } else if (cell->kind == CELL_NULL) {

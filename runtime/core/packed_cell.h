@@ -1,4 +1,4 @@
-/* Cells in few bytes, for this process to read back: a tag, and what the cell's kind needs. */
+/* Cells in few bytes, for this program to read back: a tag, and what the cell's kind needs. */
 #pragma once
 
 #include "core/buffer.h"
@@ -7,6 +7,8 @@
 /* Lower tags are the CellKinds. From PACKED_SHORT_TEXT up, the tag also gives the text's length. */
 enum { PACKED_SPARE_TAG = CELL_TIMESTAMP + 1 /* starts no cell */, PACKED_SHORT_TEXT };
 
+/* Appends a Decimal as it lies in memory, but with the same padding every time. */
+void decimal_pack(Buffer *out, const Decimal *value);
 void cell_pack_any(Buffer *out, const Cell *cell);
 Cell cell_unpack_any(const char **cursor, Arena *arena);
 

@@ -1,6 +1,7 @@
 #include "engine/run.h"
 
 #include "core/clock.h"
+#include "core/deadline.h"
 #include "engine/chain.h"
 #include "engine/dirty.h"
 #include "engine/handover.h"
@@ -235,11 +236,7 @@ Run *run_start(const Pipeline *pipeline) {
 void run_stop(Run *run) { run->is_stopping = true; }
 
 bool run_wait(Run *run, int milliseconds) {
-    struct timespec deadline; /* by the wall clock: a step in it only shifts one poll */
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    int64_t nanoseconds = deadline.tv_nsec + (int64_t)milliseconds * 1000000;
-    deadline =
-        (struct timespec){deadline.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    struct timespec deadline = deadline_in(milliseconds);
     pthread_mutex_lock(&run->lock);
     while (!run->is_over && pthread_cond_timedwait(&run->ended, &run->lock, &deadline) == 0)
         continue;

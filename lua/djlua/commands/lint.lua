@@ -11,9 +11,10 @@ local terminal = require "djlua.show.terminal"
 return {
   usage = "lint JOB...",
   summary = "check jobs for mistakes, without running them",
-  flags = "from to dirty param step lineage",
+  flags = "from to dirty param step lineage engine",
   words = { 1, 2 ^ 31 - 1 },
   run = function(call, ...)
+    if call.engine then require("djlua.spark.settings").begin(call) end
     local errors = 0
     for _, path in ipairs { ... } do
       local errors_before = errors

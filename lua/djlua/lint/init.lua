@@ -67,12 +67,24 @@ local function check_rules(loaded, plan, found)
   end
 end
 
+---What a run would refuse, if the call's engine is Spark.
+---@param call djlua.Call
+---@param found djlua.Found
+---@param part "of_places"|"of_source"|"of_plan"
+local function check_spread(call, found, part, ...)
+  if call.engine ~= "spark" then return end
+  for _, refusal in ipairs(require("djlua.spark.refusals")[part](...)) do
+    found("error", tostring(refusal))
+  end
+end
+
 ---@param scope djlua.Scope
 ---@param loaded djlua.Job
----@param settings djlua.Settings
+---@param settings djlua.Call
 ---@param found djlua.Found
 local function check_against_source(scope, loaded, settings, found)
   local from, outputs = places.need(loaded, settings, "from"), places.outputs(loaded, settings)
+  check_spread(settings, found, "of_places", { from = from, to = places.find(loaded, settings, "to") })
   local ok, source = false, "it is standard input"
   if from.place ~= "-" or settings.from then
     ok, source = pcall(from.open_source, from, scope, outputs)
@@ -89,7 +101,10 @@ local function check_against_source(scope, loaded, settings, found)
   end
   loaded.is_linted = true
   local fields = Fields.new(scope, source.schema, from.label)
-  check_rules(loaded, Plan.new(scope, loaded, fields, 1, false, nil, { with_checks = true }), found)
+  local plan = Plan.new(scope, loaded, fields, 1, false, nil, { with_checks = true })
+  check_rules(loaded, plan, found)
+  check_spread(settings, found, "of_source", from, source)
+  check_spread(settings, found, "of_plan", plan)
 end
 
 ---@param whole djlua.Job
@@ -97,6 +112,8 @@ end
 ---@param found djlua.Found
 local function check_steps(whole, call, found)
   require("djlua.steps.check").plan_each(require("djlua.steps").chosen(whole, call), function(one, plan, problem)
+    check_spread(call, found, "of_places", one.at)
+    if plan then check_spread(call, found, "of_plan", plan) end
     if plan then return check_rules(one.job, plan, found) end
     local where, why = one.step.locate "from", problem or "they are known only when it runs"
     local message = '%s: step "%s": the fields were not checked: %s; --step and --from can name a sample'

@@ -35,10 +35,21 @@ local tables = require "djlua.tables"
 ---@field subject string? The one field that the rule was given, or that it reads.
 ---@field per_batch boolean?
 
+---@class djlua.Stage As the engine's, and what Spark needs to know of it.
+---@field work any
+---@field rule integer
+---@field warn_only boolean?
+---@field kind string? See spark/stages/init.lua.
+---@field detail any Its options, or whatever else its kind wants.
+---@field where string?
+---@field number integer? On Spark: its place in the chain,
+---@field channel integer? that of its frames for the coordinator,
+---@field first_tail integer? and the first partition that is its own, if it has any.
+
 ---@class djlua.Plan
 ---@field fields djlua.Fields As they leave.
 ---@field given djlua.Fields[] By rule: as they reach it.
----@field stages { work: any, rule: integer, warn_only: boolean }[]
+---@field stages djlua.Stage[]
 ---@field subjects table<integer, string[]> By rule: the fields that it names.
 ---@field lent table<integer, table<string, integer>> By rule: the slots of the nested and hidden fields it names.
 ---@field finds_repeats table<integer, boolean> By rule.
@@ -77,9 +88,18 @@ function Plan:tell(event, ...)
 end
 
 ---@param operator any The plan closes it.
-function Plan:add_stage(operator)
+---@param kind string?
+---@param detail any
+function Plan:add_stage(operator, kind, detail)
   self.scope:hold(operator, C.operator_close)
-  self.stages[#self.stages + 1] = { work = operator, rule = C.FIRST_RULE + self.index - 1, warn_only = self.warns }
+  self.stages[#self.stages + 1] = {
+    work = operator,
+    rule = C.FIRST_RULE + self.index - 1,
+    warn_only = self.warns,
+    kind = kind,
+    detail = detail,
+    where = self.rule and self.rule.where,
+  }
   self.finds_repeats[self.index] = self.finds_repeats[self.index] or operator.finds_repeats
 end
 
@@ -89,7 +109,7 @@ end
 function Plan:add_operator(name, options)
   local opened = ffi.new "Operator *[1]"
   fault.call(nil, C.operator_open, name, self.scope:options(options), self.fields.schema, opened)
-  self:add_stage(opened[0])
+  self:add_stage(opened[0], name, options)
   return opened[0]
 end
 
@@ -152,7 +172,11 @@ function Plan:add_script(work)
   for _, declaration in ipairs(work.adds or {}) do
     self.fields:declare(declaration)
   end
-  self:add_stage(C.script_add_stage(self.script, before.schema, self.fields.schema, work.serial or false))
+  self:add_stage(
+    C.script_add_stage(self.script, before.schema, self.fields.schema, work.serial or false),
+    "script",
+    work
+  )
   table.insert(self.script_works, work)
   local list = self.fields:list()
   if #subjects == 0 and not work.per_batch then

@@ -19,6 +19,7 @@ local routing = {}
 ---@field slot integer
 ---@field branches djlua.Branch[]
 ---@field keeps_unknown boolean
+---@field in_tasks table<integer, number> By route: the rows that Spark's tasks gave it.
 
 ---@class djlua.RoutedTarget
 ---@field branch djlua.Branch
@@ -58,6 +59,7 @@ function routing.begin(plan, options)
     operator = plan:add_operator("route", settings),
     slot = plan.fields.schema.slots - 1,
     branches = branches,
+    in_tasks = {},
     keeps_unknown = unknown == 0 or unknown == "reject" and plan.rule.level == "warn",
   }
 end
@@ -106,7 +108,7 @@ local function rejoin(plan, trunk, slot, schemas, count)
   routing.branch_off(plan, trunk)
   if next(schemas) == nil then return end
   C.schema_keep(plan.fields.schema, nil, 0)
-  plan:add_stage(C.route_rejoin_new(slot, branches, count, plan.fields.schema))
+  plan:add_stage(C.route_rejoin_new(slot, branches, count, plan.fields.schema), "route_rejoin")
 end
 
 ---Plans the routes of the rule that has just been planned.
@@ -179,7 +181,8 @@ function routing.count(plan)
   for index in ipairs(plan.job.rules) do
     local fork = plan.forks[index]
     for number, branch in ipairs(fork and fork.branches or {}) do
-      counts[#counts + 1] = { name = branch.name, rows = tonumber(C.route_rows(fork.operator, number)) }
+      local rows = fork.in_tasks[number] or tonumber(C.route_rows(fork.operator, number))
+      counts[#counts + 1] = { name = branch.name, rows = rows }
     end
   end
   return counts

@@ -38,16 +38,28 @@ local function values_of(count)
 end
 
 ---@param pass djlua.Pass
----@return djlua.CounterReport[] # In the order of their names.
-function counters.gather(pass)
+---@return string # The sheets of its workers.
+function counters.collect(pass)
   local encoded = pass.scope:hold(ffi.new "Buffer", C.buffer_free) --[[@as any]]
-  local merged, reports = {}, {}
   fault.call(nil, C.script_collect_counts, pass.plan.script, encoded)
-  local sheets = buffer.new():put(ffi.string(encoded.bytes, encoded.length))
+  return ffi.string(encoded.bytes, encoded.length)
+end
+
+---@param merged djlua.Sheet
+---@param collected string
+function counters.merge(merged, collected)
+  local sheets = buffer.new():put(collected)
   while #sheets > 0 do
     local clash = counts.merge(merged, sheets:decode() --[[@as djlua.Sheet]])
     if clash then fault.misuse(nil, "there are two kinds of counter named %q", clash) end
   end
+end
+
+---@param pass djlua.Pass
+---@return djlua.CounterReport[] # In the order of their names.
+function counters.gather(pass)
+  local merged, reports = pass.flow and pass.flow.totals.sheet or {}, {}
+  counters.merge(merged, counters.collect(pass))
   for i, name in ipairs(tables.names(merged)) do
     local values, problem = values_of(merged[name])
     if problem then pass:warn(("the counter %q %s, so it has no value"):format(name, problem)) end

@@ -26,14 +26,22 @@ local function window_for(at)
   return nil
 end
 
+---Settles what a run is called, and what it reads and writes.
 ---@param pass djlua.Pass
-local function perform(pass)
+---@return djlua.Places
+function run.begin(pass)
   pass.report.run = pass.settings.run or pass.settings.run_id or pass.report.run
   local at = places.of(pass.job, pass.settings, pass.report.run)
   verdict.refuse_hasty(pass.job, at.targets)
   pass.report.to = places.list_targets(at)
   if pass.settings.on_start then pass.settings.on_start(pass, at) end
   if at.from:is_lake() then require("djlua.lake.target.in_place").pin(at) end
+  return at
+end
+
+---@param pass djlua.Pass
+local function perform(pass)
+  local at = run.begin(pass)
   local outer = pass.scope:hold(Scope.new(), Scope.close)
   local source = at.from:open_source(pass.scope, at.outputs, { [".job"] = pass.job.name, window = window_for(at) })
   if source.feed == nil then return finite.run(pass, at, source) end

@@ -33,6 +33,7 @@ local watch = require "djlua.run.watch"
 ---@field keeps_offenders? boolean The checks hold their rows, though the pass is not a real run.
 ---@field counts_keys? boolean Joins find their commonest keys.
 ---@field rehearsed? table<string, djlua.JoinInputs> For a stream's next plan: see join/changes.lua.
+---@field work? djlua.SparkWork The pass is a task's.
 ---@field on_warning? fun(warning: string)
 ---@field on_progress? fun(report: djlua.Report, share: number?)
 
@@ -48,6 +49,11 @@ local watch = require "djlua.run.watch"
 ---@field riders djlua.Outlet[]?
 ---@field delivery any?
 
+---@class djlua.Leg What an engine runs, where that is not the whole plan over the pass's source.
+---@field source any
+---@field stages djlua.Stage[]
+---@field slots integer
+
 ---@class djlua.Pass
 ---@field job djlua.Job
 ---@field settings djlua.Settings
@@ -58,9 +64,10 @@ local watch = require "djlua.run.watch"
 ---@field returns_rows boolean? Dirty rows keep the source's columns.
 ---@field engine any Its Pipeline.
 ---@field evidence any Samples for the diagnosis.
+---@field flow djlua.Flow? Stands in for the engine, on Spark.
+---@field run any The engine at work.
 ---@field private started any
 ---@field private threads integer
----@field private run any
 local Pass = {}
 Pass.__index = Pass
 
@@ -77,6 +84,7 @@ function Pass:prepare(source, label, real)
   for _, warning in ipairs(self.plan.warnings) do
     self:warn(warning)
   end
+  if self.flow then self.flow:accept() end
 end
 
 ---@param warning string
@@ -96,14 +104,15 @@ end
 
 ---@private
 ---@param outlets djlua.Outlets
+---@param leg djlua.Leg
 ---@return any
-function Pass:pipeline(outlets)
+function Pass:pipeline(outlets, leg)
   local scope, plan, names = self.scope, self.plan, { "read", "write" }
   for _, rule in ipairs(tables.joined(self.job.rules, self.job.checks)) do
     names[#names + 1] = rule.name
   end
-  local stages, rule_names = ffi.new("Stage[?]", #plan.stages), ffi.new("const char *[?]", #names)
-  for i, stage in ipairs(plan.stages) do
+  local stages, rule_names = ffi.new("Stage[?]", #leg.stages), ffi.new("const char *[?]", #names)
+  for i, stage in ipairs(leg.stages) do
     stages[i - 1] = stage
   end
   for i, name in ipairs(scope:hold(names)) do
@@ -114,7 +123,7 @@ function Pass:pipeline(outlets)
   end
   local riders = outlets.riders or {}
   local parts = scope:hold {
-    source = self.source,
+    source = leg.source,
     targets = ffi.new("Outlet[?]", #outlets.targets, outlets.targets),
     target_count = #outlets.targets,
     dirty = outlets.dirty,
@@ -123,8 +132,8 @@ function Pass:pipeline(outlets)
     rider_count = #riders,
     evidence = self.evidence,
     stages = stages,
-    stage_count = #plan.stages,
-    slots = plan.fields.schema.slots,
+    stage_count = #leg.stages,
+    slots = leg.slots,
     rule_names = rule_names,
     rule_count = #names,
     rule_fields = self.returns_rows and plan:rule_fields(self.source.schema) or nil,
@@ -141,20 +150,34 @@ function Pass:pipeline(outlets)
   return scope:hold(ffi.new("Pipeline", parts), nil)
 end
 
----@private
+---The counts so far.
+---@return any ledger
+---@return any tallies
+function Pass:totals()
+  if self.flow then return self.flow.totals:with(self.run) end
+  local ledger, tallies = ffi.new "Ledger", ffi.new("Tally[?]", C.FIRST_RULE + #self.job.rules + #self.job.checks)
+  C.run_totals(self.run, ledger, tallies)
+  return ledger, tallies
+end
+
 function Pass:count()
-  if self.run then report.count(self.report, self.run, self.job, self.plan) end
+  if self.run or self.flow and self.flow.partitions then
+    report.count(self.report, self.job, self.plan, self:totals())
+  end
   self.report.seconds = tonumber(C.clock_nanoseconds() - self.started) / 1e9
 end
 
----Writes every row to one of the sinks, and neither finishes nor publishes them.
+---Starts the engine.
 ---@param outlets djlua.Outlets
-function Pass:process(outlets)
-  local on_progress = self.settings.on_progress
-  joins.before(self)
-  checks.begin(self)
-  self.engine = self:pipeline(outlets)
+---@param leg djlua.Leg
+function Pass:launch(outlets, leg)
+  self.engine = self:pipeline(outlets, leg)
   self.run = self.scope:hold(C.run_start(self.engine), C.run_free)
+end
+
+---Watches it until it ends.
+function Pass:follow()
+  local on_progress = self.settings.on_progress
   watch.until_done {
     run = self.run,
     source = self.source,
@@ -167,11 +190,24 @@ function Pass:process(outlets)
         self.settings.on_flow(self)
       end
       if not on_progress then return end
-      local share = self.source.progress(self.source)
+      local share = self.engine.source.progress(self.engine.source)
       self:count()
       on_progress(self.report, share >= 0 and share or nil)
     end,
   }
+end
+
+---Writes every row to one of the sinks, and neither finishes nor publishes them.
+---@param outlets djlua.Outlets
+function Pass:process(outlets)
+  joins.before(self)
+  checks.begin(self)
+  if self.flow then
+    self.flow:process(outlets)
+  else
+    self:launch(outlets, { source = self.source, stages = self.plan.stages, slots = self.plan.fields.schema.slots })
+    self:follow()
+  end
   self:count()
   self.report.counters = counters.gather(self)
   self.report.joins = joins.after(self)

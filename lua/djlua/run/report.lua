@@ -81,13 +81,11 @@ end
 
 ---Takes the counts so far.
 ---@param self djlua.Report
----@param run any
 ---@param job djlua.Job
 ---@param plan djlua.Plan
-function report.count(self, run, job, plan)
-  ---@type any, any
-  local ledger, tallies = ffi.new "Ledger", ffi.new("Tally[?]", C.FIRST_RULE + #job.rules + #job.checks)
-  C.run_totals(run, ledger, tallies)
+---@param ledger any
+---@param tallies any
+function report.count(self, job, plan, ledger, tallies)
   self.read, self.added, self.written = number(ledger.read), number(ledger.added), number(ledger.written)
   self.dirty, self.dropped, self.empty_rows = number(ledger.dirty), number(ledger.dropped), number(ledger.empty_records)
   self.refused = { read = number(tallies[C.RULE_READ].rejected), write = number(tallies[C.RULE_WRITE].rejected) }

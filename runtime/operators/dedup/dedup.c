@@ -1,5 +1,7 @@
 /* Exact removal of repeats, in any amount of memory. Workers build and hash the keys, which then go
  * through a sieve in input order. */
+#include "operators/dedup/dedup.h"
+
 #include "operators/dedup/sieve.h"
 #include "operators/dedup/subject.h"
 
@@ -20,14 +22,23 @@ static Status dedup_start(Operator *base, const Resources *resources, Error *err
     return sieve_start(&self->sieve, resources, error);
 }
 
-static Status dedup_apply(Operator *base, Batch *batch, Error *error) {
-    const Dedup *self = (Dedup *)base;
+KeyList dedup_keys(const Operator *dedup, Batch *batch) {
+    const Dedup *self = (const Dedup *)dedup;
     const Subject *subject = &self->subject;
-    KeyList *list = batch->prepared = ARENA_ARRAY(&batch->arena, KeyList, 1);
-    *list = (KeyList){subject_keys(subject, batch), batch->live_count};
+    KeyList list = {subject_keys(subject, batch), batch->live_count};
     if (self->is_optional)
-        keys_keep_complete(list, batch->columns, subject->fields, subject->field_count);
-    sieve_hash(&self->sieve, *list);
+        keys_keep_complete(&list, batch->columns, subject->fields, subject->field_count);
+    return list;
+}
+
+void dedup_mark_repeat(const Operator *dedup, Batch *batch, uint32_t row) {
+    subject_mark_repeat(&((const Dedup *)dedup)->subject, batch, row);
+}
+
+static Status dedup_apply(Operator *base, Batch *batch, Error *error) {
+    KeyList *list = batch->prepared = ARENA_ARRAY(&batch->arena, KeyList, 1);
+    *list = dedup_keys(base, batch);
+    sieve_hash(&((Dedup *)base)->sieve, *list);
     return OK;
 }
 

@@ -27,6 +27,11 @@ Status regroup_start(Regroup *self, const Resources *resources, Error *error) {
     return OK;
 }
 
+void regroup_reseed(Regroup *self, uint64_t seed) {
+    self->seed = seed;
+    for (int i = 0; i < self->clerk_count; i++) self->clerks[i].held.seed = seed;
+}
+
 uint64_t regroup_hash(const Regroup *self, Text key) {
     return XXH3_64bits_withSeed(key.bytes, key.length, self->seed);
 }

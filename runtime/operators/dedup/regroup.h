@@ -8,6 +8,7 @@
 #pragma once
 
 #include "operators/dedup/entry_table.h"
+#include "operators/dedup/regrouping.h"
 #include "operators/join/sorter.h"
 #include "operators/operator.h"
 
@@ -21,19 +22,21 @@ typedef struct {
     char spacing[128]; /* keeps workers off each other's cache lines */
 } Clerk;
 
-typedef struct {
+struct Regroup {
     size_t memory;
     uint64_t seed;
     Sorter notes, verdicts;
     Clerk *clerks;
     int clerk_count;
-} Regroup;
+};
 
 /* The `order` of a note or a verdict. */
 INLINE uint64_t order_of_row(const Batch *batch, uint32_t row) { return batch->number << 32 | row; }
 
 /* What is held, the notes and the verdicts each take up to a fifth of the memory. */
 Status regroup_start(Regroup *regroup, const Resources *resources, Error *error);
+/* Before the first note, where those of several processes are to meet. */
+void regroup_reseed(Regroup *regroup, uint64_t seed);
 uint64_t regroup_hash(const Regroup *regroup, Text key);
 
 Status clerk_note(Clerk *clerk, const Entry *note, Error *error);

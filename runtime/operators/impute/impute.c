@@ -107,4 +107,10 @@ static Status impute_open(Operator *base, const Options *options, Schema *schema
     return OK;
 }
 
+void impute_regrouping(Operator *impute, Regrouping *regrouping) {
+    Impute *self = (Impute *)impute;
+    Regroup *counts = self->method == METHOD_MODE ? &self->counts : NULL;
+    *regrouping = (Regrouping){impute, &self->regroup, counts, impute_apply, note_series};
+}
+
 const OperatorKind impute_operator = {"impute", sizeof(Impute), impute_open};

@@ -55,6 +55,10 @@ INLINE Note *note_of(const Entry *entry) { return (Note *)entry_body(entry); }
 
 INLINE char *note_rest(const Entry *entry) { return (char *)(note_of(entry) + 1); }
 
+INLINE Text note_series(const Entry *entry) {
+    return (Text){entry_key(entry).bytes, note_of(entry)->series_length};
+}
+
 INLINE Text note_drafted_key(const Buffer *draft) {
     return (Text){draft->bytes + sizeof(Entry), draft->length - sizeof(Entry)};
 }

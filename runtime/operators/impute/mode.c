@@ -27,7 +27,7 @@ static Status note_count(const Impute *self, const Entry *count, Error *error) {
     Clerk *clerk = self->regroup.clerks;
     Buffer *draft = &clerk->draft;
     draft->length = 0;
-    entry_start(draft, 0, 0, (Text){entry_key(count).bytes, note_of(count)->series_length});
+    entry_start(draft, 0, 0, note_series(count));
     buffer_append_byte(draft, NOTE_VALUE);
     note_end_key(self, draft, count->order, *note_of(count));
     buffer_append(draft, text_between(note_rest(count), text_end(entry_bytes(count))));

@@ -57,8 +57,8 @@ static Status note_in_sequence(const Spot *at, Error *error) {
     Note note = {0, (uint32_t)note_drafted_key(draft).length, is_gap ? NOTE_GAP : NOTE_VALUE};
     if (at->place) measure_append_sortable(draft, &at->place->value);
     note_end_key(at->impute, draft, at->order, note);
-    if (at->place) APPEND(draft, at->place->value);
-    if (!is_gap && at->impute->method == METHOD_LINEAR) APPEND(draft, at->sample->value);
+    if (at->place) decimal_pack(draft, &at->place->value);
+    if (!is_gap && at->impute->method == METHOD_LINEAR) decimal_pack(draft, &at->sample->value);
     else if (!is_gap) cell_pack(draft, at->cell);
     return clerk_note(at->clerk, entry_finish(draft, 0), error);
 }
@@ -106,7 +106,7 @@ static Status note_value(const Spot *at, Error *error) {
         return OK;
     }
     note_end_key(at->impute, draft, at->order, note);
-    APPEND(draft, at->sample->value);
+    decimal_pack(draft, &at->sample->value);
     return clerk_hold(at->clerk, slot, entry_finish(draft, 0), error);
 }
 

@@ -1,5 +1,5 @@
 /* Reads the sorted notes, a series at a time, and gives each gap that can be filled a verdict: the
- * number of its field, a Reason or NULL, and a packed cell. */
+ * number of its field, a reason or nothing before a NUL, and with no reason a packed cell. */
 #include "core/varint.h"
 #include "operators/impute/impute.h"
 
@@ -40,7 +40,8 @@ static void set_verdict(Walk *walk, Reason reason, const Cell *cell) {
     Buffer *out = &walk->verdict;
     out->length = 0;
     buffer_commit(out, varint_write(buffer_reserve(out, VARINT_SIZE), walk->field));
-    buffer_append(out, (Text){(const char *)&reason, sizeof reason});
+    if (reason) buffer_append(out, text_of(reason));
+    buffer_append_byte(out, '\0');
     if (!reason) cell_pack(out, cell);
     arena_reset(&walk->arena);
 }
@@ -189,7 +190,7 @@ static void start_series(Walk *walk, Text series) {
 static Status walk_notes(Walk *walk, Error *error) {
     Method method = walk->impute->method;
     for (const Entry *note; (note = walk->notes->entry);) {
-        Text series = {entry_key(note).bytes, note_of(note)->series_length};
+        Text series = note_series(note);
         if (!walk->series.bytes || !text_equal(series, buffer_text(&walk->series)))
             start_series(walk, series);
         if (method == METHOD_PREVIOUS) TRY(step_previous(walk, note, error));
@@ -220,10 +221,8 @@ Status impute_settle(Operator *base, Error *error) {
 
 static void take_verdict(Operator *base, Batch *batch, uint32_t row, const char *verdict) {
     const Field *field = &((Impute *)base)->fields[varint_read(&verdict)];
-    Reason reason;
-    memcpy(&reason, verdict, sizeof reason);
-    if (reason) batch_reject(batch, row, field->name, reason);
-    else impute_fill(batch, field, row, verdict + sizeof reason);
+    if (!*verdict) impute_fill(batch, field, row, verdict + 1);
+    else batch_reject(batch, row, field->name, arena_copy(&batch->arena, text_of(verdict)).bytes);
 }
 
 Status impute_apply_settled(Operator *base, Batch *batch, Error *error) {

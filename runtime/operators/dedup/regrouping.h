@@ -1,0 +1,20 @@
+/* The parts of an operator that regroups, for a caller that has its notes settled elsewhere. Its
+ * notes and verdicts hold no pointers. */
+#pragma once
+
+#include "operators/operator.h"
+
+typedef struct Regroup Regroup;
+typedef struct Entry Entry;
+
+typedef struct {
+    Operator *work;
+    Regroup *regroup;
+    Regroup *counts;          /* or NULL: further notes, of the same groups */
+    OperatorApply take_notes; /* defers nothing */
+    /* The part of its key that a note shares with all that it must meet. */
+    Text (*group_of)(const Entry *note);
+} Regrouping;
+
+API void elect_regrouping(Operator *elect, Regrouping *regrouping);
+API void impute_regrouping(Operator *impute, Regrouping *regrouping);
