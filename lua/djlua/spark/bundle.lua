@@ -1,6 +1,5 @@
 -- The files that a worker needs, so that it need have nothing installed: the program with its loader and libraries,
 -- time zones, encodings and the job's own. They are sent in parts, each of what is new since the one before.
-local ffi = require "ffi"
 local C = require "djlua.c"
 local Wire = require "djlua.spark.wire"
 local disk = require "djlua.pack.disk"
@@ -75,12 +74,18 @@ local function loaded_length(file)
   local start = file:read(4096)
   file:seek "set"
   if not start:find "^\127ELF\2" then return math.huge end
-  local function number(kind, at) return tonumber(ffi.cast(kind, ffi.cast("const char *", start) + at)[0]) end
-  local first, size, count = number("uint64_t *", 32), number("uint16_t *", 54), number("uint16_t *", 56)
+  local function number(width, at) -- not by a cast of the string, which LuaJIT can compile to a wild load
+    local value = 0
+    for i = width, 1, -1 do
+      value = value * 256 + start:byte(at + i)
+    end
+    return value
+  end
+  local first, size, count = number(8, 32), number(2, 54), number(2, 56)
   if first + size * count > #start then return math.huge end
   local length = 0
   for at = first, first + size * (count - 1), size do
-    length = math.max(length, number("uint64_t *", at + 8) + number("uint64_t *", at + 32))
+    length = math.max(length, number(8, at + 8) + number(8, at + 32))
   end
   return length
 end
