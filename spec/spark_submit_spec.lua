@@ -107,7 +107,7 @@ exit 1
       ["needs %-%-master"] = {},
       ["must be local or spark"] = { "--engine", "flink" },
       ["%-%-master needs %-%-engine spark"] = { "--engine", "local", "--master", "yarn" },
-      ["%-%-master must be spark://HOST:PORT"] = { "--master", "host:7077" },
+      ["%-%-master must be such as spark://host:7077, yarn"] = { "--master", "host:7077" },
       ["needs a port"] = { "--master", "spark://127.0.0.1" },
       ["%-%-partitions must be a whole number"] = { "--partitions", 0 },
       ["%-%-executor%-memory must be a size"] = { "--executor-memory", 4 },

@@ -86,6 +86,7 @@ end
 function Session:start()
   if self.application then return end
   C.process_catch_signals()
+  if self.on_progress then self.on_progress(0, 0) end
   local name = self.job.name .. (self.job.step and " " .. self.job.step or "")
   self.application = submit.start(self.scope, self.settings.spark, name, function(warning) self:warn(warning) end)
   self.is_in_step = true

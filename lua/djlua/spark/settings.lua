@@ -54,7 +54,7 @@ local function master(wish)
   for _, pattern in ipairs(MASTERS) do
     if wish.text:find(pattern) then return wish.text end
   end
-  return refuse(wish, "spark://HOST:PORT, yarn, k8s://URL or local[N]")
+  return refuse(wish, "such as spark://host:7077, yarn, k8s://URL or local[4]")
 end
 
 ---@param wish djlua.SparkWish
