@@ -96,7 +96,7 @@ static void groups_close(Operator *base) { mailbag_free(&((Groups *)base)->mailb
 Operator *groups_new(const Regrouping *regrouping, const GroupTerms *terms, uint32_t split) {
     Groups *self = NEW(Groups);
     uint64_t range = UINT32_MAX / terms->splits;
-    *self = (Groups){.base.close = groups_close,
+    *self = (Groups){.base = {.close = groups_close, .keeps_state = true},
                      .of = *regrouping,
                      .seed = terms->seed,
                      .range = range,

@@ -10,6 +10,7 @@
 #include "operators/dedup/sieve.h"
 
 enum { RECENT_SLOTS = 1 << 14, RECENT_BYTES = 512 << 10, KEYS_AT_ONCE = 2048 };
+enum { MAIL_SHARE = 8 /* of a judge's memory, one part in so many */ };
 
 static size_t memory_of(const Resources *resources) {
     return resources_memory(resources, "DJLUA_GROUP_BYTES");
@@ -203,7 +204,9 @@ static Status judge_deferred(Judge *self, Error *error) {
 }
 
 static Status judge_all(Judge *self, uint32_t keys, const Resources *resources, Error *error) {
-    TRY(sieve_start(&self->sieve, resources, error));
+    Resources rest = *resources;
+    rest.memory -= rest.memory / MAIL_SHARE;
+    TRY(sieve_start(&self->sieve, &rest, error));
     TRY(mail_read(self->mailbag.post.pipe, keys, judge_frame, self, error));
     if (self->deferred) TRY(judge_deferred(self, error));
     return mailbag_send_all(&self->mailbag, error);
@@ -212,7 +215,7 @@ static Status judge_all(Judge *self, uint32_t keys, const Resources *resources, 
 Status repeats_judge(uint32_t keys, const Post *answers, const Resources *resources, Error *error) {
     Judge *self = NEW(Judge);
     self->sieve = (Sieve){.on_found = answer_row, .context = self};
-    self->mailbag = mailbag_of(*answers, memory_of(resources) / 8);
+    self->mailbag = mailbag_of(*answers, memory_of(resources) / MAIL_SHARE);
     self->temp_folder = resources->temp_folder;
     for (uint32_t row = 0; row < KEYS_AT_ONCE; row++) self->rows[row] = row;
     Status status = judge_all(self, keys, resources, error);
@@ -249,6 +252,7 @@ Operator *repeats_answerer_new(const Operator *dedup, uint64_t seed, const Liken
         .base = {.apply = prepare_keys, .apply_in_order = answer_in_order, .close = answerer_close},
         .dedup = dedup,
         .seed = seed};
+    self->reader.base.keeps_state = true;
     self->asked = *asked;
     return &self->reader.base;
 }
