@@ -16,9 +16,13 @@ local function maybe(text) return random(3) == 1 and text or "" end
 local function make_row(id)
   if random(60) == 1 then return id .. ",too,few" end
   local key = random(5) == 1 and "热" or random(25) == 1 and "" or ("k"):rep(any { 1, 1, 40 }) .. random(3000)
-  local value = any { "", "", random(9), random(-999, 999) .. ".5", random(40) == 1 and "n/a" or 7, "1" .. ("0"):rep(22) }
+  local value =
+    any { "", "", random(9), random(-999, 999) .. ".5", random(40) == 1 and "n/a" or 7, "1" .. ("0"):rep(22) }
   local note = any { "a", "b", '"two\nlines"', "" }
-  return table.concat({ id, key, any { "x", "x", "y", "z", "" }, random(30) == 1 and "" or random(50), value, note }, ",")
+  return table.concat(
+    { id, key, any { "x", "x", "y", "z", "" }, random(30) == 1 and "" or random(50), value, note },
+    ","
+  )
 end
 
 local function first_wins()
@@ -33,7 +37,8 @@ end
 
 local function impute(method)
   local in_order = method == "previous" or method == "linear"
-  local options = (random(2) == 1 and 'by = "kind", ' or "") .. (in_order and maybe 'along = "at", ' .. maybe "limit = 2" or "")
+  local options = (random(2) == 1 and 'by = "kind", ' or "")
+    .. (in_order and maybe 'along = "at", ' .. maybe "limit = 2" or "")
   return ('rules.impute("v", %q, { %s })'):format(method, options)
 end
 
@@ -58,7 +63,11 @@ end
 -- Each kind of stage is in some case, whatever the seed.
 local function make_rules(number)
   local list = { first_wins(), row_wise(), impute(METHODS[(number + SEED) % #METHODS + 1]) }
-  table.insert(list, random(#list), ({ best_wins, routed, first_wins, function() return impute(any(METHODS)) end })[number % 4 + 1]())
+  table.insert(
+    list,
+    random(#list),
+    ({ best_wins, routed, first_wins, function() return impute(any(METHODS)) end })[number % 4 + 1]()
+  )
   for i = #list, 2, -1 do
     local other = random(i)
     list[i], list[other] = list[other], list[i]

@@ -21,7 +21,7 @@ function refusals.of_places(at)
   local list = {}
   add(list, at.from.where, splits.refusal(at.from))
   if at.to and at.to.scheme == "lua" then
-    add(list, at.to.where, at.to.label .. " is written in Lua, for one process: write a file, and send it in a step")
+    add(list, at.to.where, at.to.label .. " is written in Lua, for one process: write a file, and copy that")
   end
   return list
 end
