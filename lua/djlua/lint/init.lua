@@ -84,7 +84,8 @@ end
 ---@param found djlua.Found
 local function check_against_source(scope, loaded, settings, found)
   local from, outputs = places.need(loaded, settings, "from"), places.outputs(loaded, settings)
-  check_spread(settings, found, "of_places", { from = from, to = places.find(loaded, settings, "to") })
+  local to, dirty = places.find(loaded, settings, "to"), places.find(loaded, settings, "dirty")
+  check_spread(settings, found, "of_places", { from = from, to = to, dirty = dirty })
   local ok, source = false, "it is standard input"
   if from.place ~= "-" or settings.from then
     ok, source = pcall(from.open_source, from, scope, outputs)

@@ -15,13 +15,16 @@ local function add(list, where, reason)
   table.insert(list, fault.new(fault.MISUSED, where, "cannot run on Spark: " .. reason))
 end
 
----@param at { from: djlua.Endpoint, to: djlua.Endpoint? }
+---@param at { from: djlua.Endpoint, to: djlua.Endpoint?, dirty: djlua.Endpoint? }
 ---@return djlua.Fault[]
 function refusals.of_places(at)
   local list = {}
   add(list, at.from.where, splits.refusal(at.from))
-  if at.to and at.to.scheme == "lua" then
-    add(list, at.to.where, at.to.label .. " is written in Lua, for one process: write a file, and copy that")
+  for _, key in ipairs { "to", "dirty" } do
+    local target = at[key]
+    if target and target.scheme == "lua" then
+      add(list, target.where, target.label .. " is written in Lua, for one process: write a file, and copy that")
+    end
   end
   return list
 end
