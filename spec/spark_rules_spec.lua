@@ -126,6 +126,12 @@ with sqlite3.connect('shop.db') as db:
     assert.same({ 9, 51 }, { result.summary.written, result.summary.dirty })
   end)
 
+  it("needs no script to copy", function()
+    local result = box:djlua(spark.on { "copy", "in/2.csv", "out.csv", "--partitions", 1 })
+    assert.equal(0, result.status, result.stderr)
+    assert.equal(box:read "in/2.csv", box:read "out.csv")
+  end)
+
   it("names a runaway rule and its row", function()
     write_job('dj.rule("spin", function(row) while row.id == "2" do end end)', { job = "rule_timeout = 0.1," })
     local result = box:djlua(spark.on { "job.lua", "--partitions", 1 })

@@ -16,6 +16,7 @@ local tables = require "djlua.tables"
 ---@class djlua.Brief What a task needs to arrive at the coordinator's plan.
 ---@field name string
 ---@field source table The script, but for its parameters.
+---@field copied { from: string, to: string }? The ends of a job that has no script.
 ---@field params table<string, string>
 ---@field defaults table<string, any>
 ---@field fingerprint string
@@ -73,6 +74,7 @@ function Work.brief(flow)
   return {
     name = pass.job.name,
     source = pick(pass.job.source, OF_SCRIPT),
+    copied = pass.job.source.path == "" and pick(pass.job, { "from", "to" }) or nil,
     params = pass.job.source.params.given,
     defaults = pass.job.source.params.defaults,
     fingerprint = job.fingerprint(pass.job),
@@ -91,8 +93,8 @@ end
 ---@param brief djlua.Brief
 ---@return djlua.Job
 local function load_job(brief)
-  if brief.source.path == "" then return job.without_rules(brief.name, brief.params) end
   require("djlua.plan.jdbc").is_quiet = true -- the coordinator has read every URL, and warned
+  if brief.copied then return tables.merge(job.without_rules(brief.name, brief.params), brief.copied) end
   local loaded = job.load(tables.merge(brief.source, { params = Params.new(brief.params, brief.defaults) }))
   if job.fingerprint(loaded) ~= brief.fingerprint then fault.misuse(brief.source.path, DIFFERS) end
   return loaded
