@@ -14,6 +14,7 @@ typedef struct {
     uint64_t seed;
     uint64_t range, first, seen; /* of batch numbers */
     Mailbag mailbag;
+    Buffer filler;
 } Groups;
 
 static Status start(Groups *self, const Resources *resources, Error *error) {
@@ -57,12 +58,35 @@ static Status post(Groups *self, List list, const Entry *entry, uint32_t partiti
     return mailbag_close_letter(&self->mailbag, partition, error);
 }
 
+static Status post_note(Groups *self, List list, const Entry *note, Error *error) {
+    uint32_t hash = (uint32_t)regroup_hash(self->of.regroup, self->of.group_of(note));
+    return post(self, list, note, mailbag_partition_of(&self->mailbag, hash), error);
+}
+
+/* Moves past the fillers that follow this one in its group, and posts only the last of them. */
+static Status skip_fillers(Groups *self, List list, Sorter *notes, Error *error) {
+    const Regrouping *of = &self->of;
+    const Entry *last;
+    uint64_t count = 0;
+    do {
+        self->filler.length = 0;
+        buffer_append(&self->filler, entry_bytes(notes->entry));
+        last = (const Entry *)self->filler.bytes;
+        count++;
+        TRY(sorter_advance(notes, error));
+    } while (notes->entry && of->is_filler(notes->entry) &&
+             text_equal(of->group_of(notes->entry), of->group_of(last)));
+    return count > 1 ? post_note(self, list, last, error) : OK;
+}
+
 static Status post_notes(Groups *self, List list, Regroup *regroup, Error *error) {
+    Sorter *notes = &regroup->notes;
     TRY(regroup_sort_notes(regroup, error));
-    for (const Entry *note; (note = regroup->notes.entry);) {
-        uint32_t hash = (uint32_t)regroup_hash(regroup, self->of.group_of(note));
-        TRY(post(self, list, note, mailbag_partition_of(&self->mailbag, hash), error));
-        TRY(sorter_advance(&regroup->notes, error));
+    while (notes->entry) {
+        TRY(post_note(self, list, notes->entry, error));
+        if (self->of.is_filler && self->of.is_filler(notes->entry))
+            TRY(skip_fillers(self, list, notes, error));
+        else TRY(sorter_advance(notes, error));
     }
     return OK;
 }
@@ -91,7 +115,10 @@ static Status take_letters(void *context, const FrameHead *head, Text letters, E
     return OK;
 }
 
-static void groups_close(Operator *base) { mailbag_free(&((Groups *)base)->mailbag); }
+static void groups_close(Operator *base) {
+    mailbag_free(&((Groups *)base)->mailbag);
+    buffer_free(&((Groups *)base)->filler);
+}
 
 Operator *groups_new(const Regrouping *regrouping, const GroupTerms *terms, uint32_t split) {
     Groups *self = NEW(Groups);

@@ -5,7 +5,11 @@
  *
  * An ordinal counts a split's rows, live or not, so it does not depend on where batches are cut.
  * The answerer may see rows that were read and cleaned a second time, so both ends take a
- * Likeness, and the answers hold only if those are equal. */
+ * Likeness, and the answers hold only if those are equal.
+ *
+ * A letter to a judge is two varints and a key: how far its ordinal is past that of the split's
+ * last letter to that judge, and the key's length plus one. A 0 there says that the split has
+ * itself found the row to repeat, which the judge only passes on. An answer is an ordinal. */
 #pragma once
 
 #include "engine/spread/mailbag.h"

@@ -14,6 +14,9 @@ typedef struct {
     OperatorApply take_notes; /* defers nothing */
     /* The part of its key that a note shares with all that it must meet. */
     Text (*group_of)(const Entry *note);
+    /* Or NULL. Of such notes that follow each other in a group, only the first and the last matter,
+     * since no other partition has one between them. */
+    bool (*is_filler)(const Entry *note);
 } Regrouping;
 
 API void elect_regrouping(Operator *elect, Regrouping *regrouping);

@@ -107,10 +107,13 @@ static Status impute_open(Operator *base, const Options *options, Schema *schema
     return OK;
 }
 
+static bool is_value(const Entry *note) { return note_of(note)->kind == NOTE_VALUE; }
+
 void impute_regrouping(Operator *impute, Regrouping *regrouping) {
     Impute *self = (Impute *)impute;
     Regroup *counts = self->method == METHOD_MODE ? &self->counts : NULL;
-    *regrouping = (Regrouping){impute, &self->regroup, counts, impute_apply, note_series};
+    *regrouping = (Regrouping){impute, &self->regroup, counts, impute_apply, note_series, NULL};
+    if (self->method <= METHOD_LINEAR && !self->along) regrouping->is_filler = is_value;
 }
 
 const OperatorKind impute_operator = {"impute", sizeof(Impute), impute_open};
