@@ -1,8 +1,7 @@
 #include "engine/evidence.h"
 
 #include "core/memory.h"
-#include "core/reservoir.h"
-#include <pthread.h>
+#include "engine/evidence_state.h"
 #include <stdlib.h>
 
 enum {
@@ -11,19 +10,6 @@ enum {
     ROW_TEXT = 2048,
     SHORT_TEXT = 32, /* is kept even once a row has used its ROW_TEXT */
     LABEL_TEXT = 512,
-};
-
-typedef struct {
-    Reservoir reservoir;
-    uint64_t seen;
-    Specimen **items;
-} Sample;
-
-struct Evidence {
-    int rule_count, slots;
-    Sample all, *by_rule, *late_by_rule;
-    pthread_mutex_t lock;
-    Cell *cells; /* of the row being copied */
 };
 
 Evidence *evidence_new(int rule_count, int slots) {

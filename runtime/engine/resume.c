@@ -249,6 +249,15 @@ uint64_t resume_skipped(const Resume *self) {
     return self->account_count ? self->accounts[0].found.rows : 0;
 }
 
+Status resume_take_sum(Resume *self, uint64_t rows, const RowHash *sum, Error *error) {
+    self->reached.rows = rows;
+    self->reached.hash = row_hashes_fold(self->reached.hash, sum, rows > 0);
+    for (Account *account = self->accounts; account < self->accounts + self->account_count;
+         account++)
+        if (account->found.is_whole) TRY(verify(account, self->reached.hash, error));
+    return OK;
+}
+
 static Status check_one(void *account, Store *store, Error *error) {
     return check_entry(account, store, &(Checkpoint){0}, error);
 }

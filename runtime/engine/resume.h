@@ -40,6 +40,10 @@ API Status resume_claim(Resume *resume, Teller *teller, RunOrigin *origin, Start
 /* The rows of the input that the first store had already. */
 API uint64_t resume_skipped(const Resume *resume);
 
+/* In place of the Delivery, where other processes wrote the rows: see spread/row_sum.h. Only for
+ * stores that lose their stages, and so have all of a run's rows or none. */
+API Status resume_take_sum(Resume *resume, uint64_t rows, const RowHash *sum, Error *error);
+
 /* Notes that every row has been delivered. A store then publishes only while that note is there. */
 API Status resume_seal(Resume *resume, Error *error);
 /* Ends the run, so that the next starts afresh. */

@@ -1,7 +1,7 @@
 #include "connectors/lake/sink.h"
 
+#include "connectors/lake/adoption.h"
 #include "connectors/lake/demands.h"
-#include "connectors/partition/fanout.h"
 #include "connectors/storage/storage.h"
 #include "core/clock.h"
 #include "core/memory.h"
@@ -36,7 +36,7 @@ static Status ask(LakeSink *self, const char *verb, Error *error) {
 
 /* Hive leaves these marks in a folder's name. The deltalake package spells them in another way when
  * it removes a file, and then takes the file to be there still, which doubles its rows. */
-static const char *escape_marks(const char *folder, Arena *arena) {
+const char *lake_escape_marks(const char *folder, Arena *arena) {
     char *escaped = arena_take(arena, strlen(folder) * 3 + 1), *out = escaped, *name = escaped;
     for (const char *at = folder; *at; at++) {
         if (out - name > NAME_MAX) return folder;
@@ -52,27 +52,39 @@ static const char *escape_marks(const char *folder, Arena *arena) {
 static Status file_open(void *context, FanoutFile *file, Error *error) {
     LakeSink *self = context;
     const char *path = arena_printf(&self->paths, "%spart-%08" PRIu32 "-%s.parquet",
-                                    escape_marks(file->folder, &self->paths), self->files++,
+                                    lake_escape_marks(file->folder, &self->paths), self->files++,
                                     options_string(&self->layout, "stage", ""));
     file->own = (void *)path;
     return storage_output(self->storage, path, &file->output, error);
 }
 
+void lake_describe_file(const FanoutFile *file, Options *out) {
+    options_add(out, "path", file->own, strlen(file->own));
+    options_set(out, "rows", "%" PRIu64, file->rows);
+    options_set(out, "size", "%" PRIu64, file->size);
+    options_add(out, "footer", file->footer.bytes, file->footer.length);
+    for (const PartitionValue *one = file->values; one < file->values + file->value_count; one++) {
+        if (!one->value.bytes) continue;
+        options_add(out, "column", one->column, strlen(one->column));
+        options_add(out, "value", one->value.bytes, one->value.length);
+    }
+}
+
 /* The steward hears of it first, so that no file can appear that it would not remove. */
 static Status file_finished(void *context, const FanoutFile *file, Error *error) {
     LakeSink *self = context;
-    Options *request = &self->store->request;
-    lake_store_note(self->store, "path", file->own);
-    options_set(request, "rows", "%" PRIu64, file->rows);
-    options_set(request, "size", "%" PRIu64, file->size);
-    options_add(request, "footer", file->footer.bytes, file->footer.length);
-    for (const PartitionValue *one = file->values; one < file->values + file->value_count; one++) {
-        if (!one->value.bytes) continue;
-        lake_store_note(self->store, "column", one->column);
-        options_add(request, "value", one->value.bytes, one->value.length);
-    }
+    lake_describe_file(file, &self->store->request);
     TRY(ask(self, "target.add_file", error));
     return storage_publish(file->output, error);
+}
+
+const Options *lake_sink_layout(const Sink *sink) { return &((const LakeSink *)sink)->layout; }
+
+Status lake_sink_adopt(Sink *sink, const Options *file, Error *error) {
+    LakeSink *self = (LakeSink *)sink;
+    for (const Option *one = file->items; one < file->items + file->count; one++)
+        options_add(&self->store->request, one->key, one->value.bytes, one->value.length);
+    return ask(self, "target.add_file", error);
 }
 
 static uint32_t sink_encode(Sink *sink, Batch *batch, Buffer *out) {

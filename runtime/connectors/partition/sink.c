@@ -3,6 +3,7 @@
 #include "connectors/draft.h"
 #include "connectors/file_remote.h"
 #include "connectors/file_stream.h"
+#include "connectors/partition/adoption.h"
 #include "connectors/partition/fanout.h"
 #include "connectors/partition/swap.h"
 #include "connectors/partition/tree.h"
@@ -75,6 +76,14 @@ static Status sink_finish(Sink *sink, Error *error) {
     /* One sync, where thousands of files and folders would each wait for the disk. */
     if (!self->target || syncfs(self->draft_folder) == 0) return OK;
     return blame(self, FAIL_ERRNO(error, "cannot write"), error);
+}
+
+const char *partition_sink_draft(const Sink *sink) {
+    return ((const PartitionSink *)sink)->draft_path;
+}
+
+void partition_sink_adopt(Sink *sink, const char *staged, const char *path) {
+    options_add(&((PartitionSink *)sink)->harvest.adopted, path, staged, strlen(staged));
 }
 
 static const char *parent_of(const char *path, Arena *arena) {

@@ -90,6 +90,7 @@ void harvest_close(Harvest *harvest) {
         if (harvest->staged[i]) harvest->staged[i]->close(harvest->staged[i]);
     memory_free(harvest->staged);
     listing_free(&harvest->files);
+    options_free(&harvest->adopted);
     storage_close(harvest->draft);
 }
 
@@ -102,8 +103,10 @@ static bool was_written(const Merge *merge, Text path) {
     return text_map_find(&merge->written, path, text_map_hash(path), &(Cell){0});
 }
 
-static void note_written(Merge *merge, Text path) {
-    text_map_add(&merge->written, path, text_map_hash(path), &(Cell){0});
+static void note_written(Merge *merge, const char *path) {
+    Text file = text_of(path), folder = folder_of(path);
+    text_map_add(&merge->written, file, text_map_hash(file), &(Cell){0});
+    text_map_add(&merge->written, folder, text_map_hash(folder), &(Cell){0});
 }
 
 static Status remove_superseded(const Tree *tree, const Merge *merge, Error *error) {
@@ -134,8 +137,12 @@ static Status merge_into(const Tree *tree, const Harvest *harvest, Merge *merge,
         const char *path = harvest->files.files[i].path;
         if (harvest->staged[i]) TRY(storage_publish(harvest->staged[i], error));
         else TRY(storage_copy(harvest->draft, path, storage, path, error));
-        note_written(merge, text_of(path));
-        note_written(merge, folder_of(path));
+        note_written(merge, path);
+    }
+    for (int i = 0; i < harvest->adopted.count; i++) {
+        const Option *file = &harvest->adopted.items[i];
+        TRY(storage_copy(storage, file->value.bytes, storage, file->key, error));
+        note_written(merge, file->key);
     }
     TRY(remove_superseded(tree, merge, error));
     return marks ? storage_put(storage, MARKER, "", 0, error) : OK;

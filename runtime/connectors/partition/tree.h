@@ -18,6 +18,7 @@ typedef struct {
     Storage *draft; /* local */
     Listing files;
     Output **staged; /* of each file, its unpublished copy in the tree, or NULL */
+    Options adopted; /* further paths, each with that of a file which waits in the tree */
 } Harvest;
 
 void tree_file_name(uint32_t number, Buffer *out);

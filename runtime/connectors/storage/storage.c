@@ -195,6 +195,11 @@ Status storage_stage(Storage *from, const char *from_path, Storage *to, const ch
 
 Status storage_copy(Storage *from, const char *from_path, Storage *to, const char *to_path,
                     Error *error) {
+    if (from == to && to->driver->copy) {
+        TRY(check_path(from, from_path, error));
+        TRY(check_path(to, to_path, error));
+        return blame(to, to_path, to->driver->copy(to, from_path, to_path, error), error);
+    }
     Output *output;
     Status status = storage_stage(from, from_path, to, to_path, &output, error);
     if (status == OK) status = storage_publish(output, error);

@@ -72,6 +72,18 @@ static Status s3_stat(Storage *storage, const char *path, bool *found, StoredFil
     return call_end(call, is_absent(call) ? OK : status, error);
 }
 
+static Status s3_copy(Storage *storage, const char *from, const char *to, Error *error) {
+    Call *call = call_begin((Remote *)storage);
+    const char *source =
+        arena_printf(&call->arena, "x-amz-copy-source: /%s/%s", ((S3 *)storage)->bucket,
+                     call_escape_path(call, call_path(call, from)));
+    S3Request request = {"PUT", to, .headers = {source}, .answer = "CopyObjectResult"};
+    Options answer = {0};
+    Status status = s3_ask(call, &request, &answer, error);
+    options_free(&answer);
+    return call_end(call, status, error);
+}
+
 static Status s3_remove(Storage *storage, const char *path, Error *error) {
     Call *call = call_begin((Remote *)storage);
     Status status = s3_ask(call, &(S3Request){.method = "DELETE", .path = path}, NULL, error);
@@ -87,6 +99,7 @@ Status s3_storage_open(const char *url, const Options *options, Storage **storag
         .put_if_absent = s3_put_if_absent,
         .check_commits = s3_check_commits,
         .list = s3_list,
+        .copy = s3_copy,
         .remove = s3_remove,
         .close = remote_close,
     };
@@ -94,5 +107,6 @@ Status s3_storage_open(const char *url, const Options *options, Storage **storag
     *storage = &s3->remote.storage;
     char *bucket;
     TRY(remote_start(&s3->remote, options, &bucket, error));
+    s3->bucket = bucket;
     return s3_settings_read(s3, bucket, options, error);
 }

@@ -9,7 +9,7 @@
 
 typedef struct {
     Remote remote;
-    const char *region, *session_header;
+    const char *bucket, *region, *session_header;
     size_t part_size;
 } S3;
 
