@@ -10,7 +10,7 @@ import time
 import uuid
 from email.utils import formatdate
 from typing import Any
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, unquote, quote_plus
 
 Answer = tuple[int, bytes, dict]
 PAGE, TOKEN = 3, "x-amz-meta-djlua-token"
@@ -107,6 +107,12 @@ def answer(request: Any) -> Answer:
         return listing(request.query)
     if "uploads" in request.query or "uploadId" in request.query:
         return multipart(request, key)
+    if request.command == "PUT" and request.given("x-amz-copy-source"):
+        source = unquote(request.given("x-amz-copy-source")).removeprefix("/bucket/")
+        if source not in objects:
+            return error(404, "NoSuchKey")
+        objects[key] = dict(objects[source])
+        return xml("CopyObjectResult", "")
     if request.command == "PUT":
         if request.given("If-None-Match") and key in objects:
             return error(412, "PreconditionFailed")

@@ -60,6 +60,9 @@ function LuaEndpoint.has_transactions() return false end
 ---@return boolean
 function LuaEndpoint.is_lake() return false end
 
+---@return boolean
+function LuaEndpoint.needs_spark() return false end
+
 ---@return string?
 function LuaEndpoint.local_place() return nil end
 

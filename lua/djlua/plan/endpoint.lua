@@ -99,7 +99,7 @@ local function at(scheme, place, options, where, hosts)
   local table_name = scheme ~= "file" and options.table
   return setmetatable({
     scheme = scheme,
-    place = REMOTE[scheme] and scheme .. ":" .. place or place,
+    place = (REMOTE[scheme] or scheme == "hdfs") and scheme .. ":" .. place or place,
     is_remote = REMOTE[scheme],
     options = options,
     where = where,
@@ -285,6 +285,16 @@ function Endpoint:connector_options(defaults)
   return options
 end
 
+---@return boolean # Whether only Spark reaches it.
+function Endpoint:needs_spark() return self.scheme == "hdfs" or self.scheme == "hive" end
+
+---@private
+function Endpoint:refuse_without_spark()
+  if not self:needs_spark() then return end
+  local advice = self.scheme == "hdfs" and "; one machine can use webhdfs://" or ""
+  fault.misuse(self.where, "%s is only for the source and the targets of a job with --engine spark%s", self.label, advice)
+end
+
 ---How C can open it as a source, now or later.
 ---@param outputs string[] The files that the job writes, which a folder or a glob leaves out.
 ---@param defaults table? Options that the run gives it.
@@ -292,6 +302,7 @@ end
 ---@return string place
 ---@return table options
 function Endpoint:source_call(outputs, defaults)
+  self:refuse_without_spark()
   if self.connector.open_source == nil then fault.misuse(self.where, "%s cannot be read", self.label) end
   self:check_options "read_options"
   local options, excluded = self:connector_options(defaults), self.options.exclude
@@ -317,6 +328,7 @@ end
 ---@param defaults table?
 ---@return any sink
 function Endpoint:open_sink(scope, schema, defaults)
+  self:refuse_without_spark()
   if self.connector.open_sink == nil then fault.misuse(self.where, "%s cannot be written", self.label) end
   self:check_options "write_options"
   local options = scope:options(self:connector_options(defaults))

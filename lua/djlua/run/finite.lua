@@ -76,7 +76,7 @@ function finite.run(pass, at, source)
   opened.checks = CheckOutputs.open(pass)
   pass.report.is_committed = outlets.commit_as_they_go(opened.targets)
   opened.riders = memories.attach(pass, stores, stores:first_journal(at.targets))
-  opened.delivery = resumption:delivery(opened)
+  opened.delivery, opened.resume = resumption:delivery(opened), resumption.resume
   if opened.dirty.teller then receipt.note(pass, at, "unfinished") end
   pass:process(opened)
   finite.conclude(pass, at, opened, resumption.resume)

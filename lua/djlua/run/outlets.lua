@@ -44,18 +44,23 @@ function outlets.open(pass, at, stores, terms_of)
   if at.lacks_to and #at.targets > 1 and plan.is_reached and pass.source.schema.count > 0 then
     places.need(pass.job, pass.settings, "to")
   end
-  local clean = stores:open_outlet(scope, at.to, plan.fields.schema, terms_of(at.to))
+  local function open(endpoint, schema, targets)
+    local is_dirty = targets and true
+    if pass.flow and endpoint:needs_spark() then
+      return pass.flow:open_outlet(endpoint, schema, { [".is_dirty"] = is_dirty })
+    end
+    return stores:open_outlet(scope, endpoint, schema, terms_of(endpoint, targets), is_dirty)
+  end
+  local clean = open(at.to, plan.fields.schema)
   plan.stages[#plan.stages + 1] = at.to:last_stage(clean.sink)
   local targets, schema = { clean }, dirty_schema(pass, at)
   for i, target in ipairs(plan.targets) do
-    local endpoint = places.of_route(pass.job, target.branch)
-    targets[i + 1] = stores:open_outlet(scope, endpoint, target.schema, terms_of(endpoint))
+    targets[i + 1] = open(places.of_route(pass.job, target.branch), target.schema)
   end
-  local function open_dirty() return stores:open_outlet(scope, at.dirty, schema, terms_of(at.dirty, targets), true) end
   ---@type boolean, any
   local ok, result = false, "neither DJLUA_HOME nor HOME is set"
   if at.dirty then
-    ok, result = pcall(open_dirty)
+    ok, result = pcall(open, at.dirty, schema, targets)
   end
   if ok then return { targets = targets, dirty = result } end
   -- A job with no dirty rows should not fail for want of a home folder, so that fault waits for the first one. But
@@ -106,6 +111,7 @@ end
 function outlets.finish(list)
   for _, outlet in ipairs(list) do
     fault.call(nil, outlet.sink.finish, outlet.sink)
+    if outlet.far then outlet.far.finish() end
   end
 end
 
@@ -123,7 +129,9 @@ function outlets.publish(list, excepted)
   end
   for _, outlet in ipairs(list) do
     local teller, sinks = outlet.teller, waiting[outlet.teller or false]
-    if not teller then
+    if outlet.far then
+      outlet.far.publish()
+    elseif not teller then
       fault.call(nil, outlet.sink.publish, outlet.sink)
     elseif last[teller] == outlet and not rawequal(teller, excepted) then
       fault.call(nil, C.teller_publish, teller, ffi.new("Sink *[?]", #sinks, sinks), #sinks)

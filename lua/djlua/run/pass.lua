@@ -42,12 +42,14 @@ local watch = require "djlua.run.watch"
 ---@field schema any?
 ---@field teller any?
 ---@field endpoint djlua.Endpoint?
+---@field far djlua.FarTarget? It finishes and publishes in place of the sink, whose files are only drafts.
 
 ---@class djlua.Outlets
 ---@field targets djlua.Outlet[]
 ---@field dirty djlua.Outlet
 ---@field riders djlua.Outlet[]?
 ---@field delivery any?
+---@field resume any? Of a run that ends.
 
 ---@class djlua.Leg What an engine runs, where that is not the whole plan over the pass's source.
 ---@field source any
@@ -102,6 +104,14 @@ function Pass:warn_of_job()
   end
 end
 
+---@return boolean # Whether it does.
+function Pass:keep_evidence()
+  if self.settings.skips_diagnosis then return false end
+  local rules = C.FIRST_RULE + #self.job.rules + #self.job.checks
+  self.evidence = self.scope:hold(C.evidence_new(rules, self.plan.fields.schema.slots), C.evidence_free)
+  return true
+end
+
 ---@private
 ---@param outlets djlua.Outlets
 ---@param leg djlua.Leg
@@ -118,9 +128,7 @@ function Pass:pipeline(outlets, leg)
   for i, name in ipairs(scope:hold(names)) do
     rule_names[i - 1] = name
   end
-  if not self.settings.skips_diagnosis then
-    self.evidence = scope:hold(C.evidence_new(#names, plan.fields.schema.slots), C.evidence_free)
-  end
+  self:keep_evidence()
   local riders = outlets.riders or {}
   local parts = scope:hold {
     source = leg.source,

@@ -159,7 +159,10 @@ local function refuse_overlap(first, second)
   if first.is_written and a and b and a.place == "-" and b.place == "-" then
     fault.misuse(nil, "%s and %s cannot both be -", first.role, second.role)
   end
-  if a and b and places.same_remote(a, b) then
+  if a and b and a.scheme == "hive" and b.scheme == "hive" and a.place:lower() == b.place:lower() then
+    fault.misuse(nil, "%s and %s are the same table, %s", first.role, second.role, b.label)
+  end
+  if a and b and (places.same_remote(a, b) or a.scheme == "hdfs" and a.place == b.place) then
     fault.misuse(nil, "%s and %s are the same file, %s", first.role, second.role, b.label)
   end
   if first.path and second.path and C.process_same_file(first.path, second.path) then

@@ -172,7 +172,8 @@ end
 ---@return boolean
 function receipt.is_replaced(to)
   local path = to:path()
-  return to.is_remote or path ~= nil and not path:find "^/dev/" or (to.options or {}).mode == "replace"
+  local is_far_file = to.is_remote or to.scheme == "hdfs"
+  return is_far_file or path ~= nil and not path:find "^/dev/" or (to.options or {}).mode == "replace"
 end
 
 ---@param pass djlua.Pass

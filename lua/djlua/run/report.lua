@@ -42,6 +42,7 @@ local report = {}
 ---@field joins djlua.JoinReport[]
 ---@field checks djlua.CheckReport[]
 ---@field warnings string[]
+---@field application string? Spark's id for it, if it ran there.
 ---@field from string?
 ---@field to string?
 ---@field dirty_to string? Once they are published.

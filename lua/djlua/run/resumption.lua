@@ -79,7 +79,7 @@ function Resumption.new(pass, at, stores, restarts)
     origin = ffi.new("RunOrigin", {
       id = pass.report.run,
       now = pass.job.source.params.defaults[identity.CLOCK] or 0,
-      stages = verdict.can_block(pass) or lakes > 0 and lakes == all,
+      stages = pass.flow ~= nil or verdict.can_block(pass) or lakes > 0 and lakes == all,
     }),
     starts = {},
     claimed = {},

@@ -19,7 +19,7 @@ end
 ---@param endpoint djlua.Endpoint
 ---@return boolean # Whether it can keep the rows that it is given out of sight until the end.
 function verdict.can_await(endpoint)
-  if endpoint.is_remote then return true end
+  if endpoint.is_remote or endpoint:needs_spark() then return true end
   if endpoint.scheme ~= "file" then
     return endpoint.scheme == "lua" or endpoint.scheme == "blackhole" or endpoint:has_transactions()
   end

@@ -109,11 +109,12 @@ end
 function summary.text(report)
   local rate = report.read >= ROWS_WORTH_A_RATE and ", " .. figures.rate(report.read, report.seconds) or ""
   local parts = {
-    ("%s: %s in %s%s"):format(
+    ("%s: %s in %s%s%s"):format(
       report.job,
       report.status == "ok" and "done" or "blocked",
       figures.duration(report.seconds),
-      rate
+      rate,
+      report.application and (", on Spark as %s"):format(report.application) or ""
     ),
   }
   for _, section in ipairs {
@@ -178,6 +179,10 @@ function summary.json(report)
     report.run,
     "status",
     report.status,
+    "engine",
+    report.application and "spark",
+    "application",
+    report.application,
     "error",
     report.error and tostring(report.error),
     "read",

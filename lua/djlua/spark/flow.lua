@@ -74,12 +74,13 @@ function Flow.new(pass, at)
 end
 
 ---Raises unless the planned job can be spread.
-function Flow:accept()
-  refusals.raise_first(refusals.of_plan(self.pass.plan))
-  if not results.refusal then return end
-  local reason, where = results.refusal(self)
-  if reason then fault.misuse(where, "cannot run on Spark: %s", reason) end
-end
+function Flow:accept() refusals.raise_first(refusals.of_plan(self.pass.plan)) end
+
+---@param endpoint djlua.Endpoint That needs Spark.
+---@param schema any
+---@param defaults table
+---@return djlua.Outlet
+function Flow:open_outlet(endpoint, schema, defaults) return results.open(self, endpoint, schema, defaults) end
 
 ---@return djlua.Brief # For Work.perform.
 function Flow:brief() return Work.brief(self) end

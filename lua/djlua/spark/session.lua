@@ -38,6 +38,7 @@ local watch = require "djlua.run.watch"
 
 ---@class djlua.SparkSession
 ---@field on_progress? fun(done: integer, total: integer) Of tasks.
+---@field id string? Spark's for the application, once that has started.
 ---@field private scope djlua.Scope
 ---@field private settings djlua.Settings
 ---@field private job djlua.Job
@@ -90,7 +91,7 @@ function Session:start()
   local name = self.job.name .. (self.job.step and " " .. self.job.step or "")
   self.application = submit.start(self.scope, self.settings.spark, name, function(warning) self:warn(warning) end)
   self.is_in_step = true
-  self:ask("Start", { conf = self.application.private_conf })
+  self.id = self:ask("Start", { conf = self.application.private_conf }).id[1]
 end
 
 ---Calls a method of the link, and says what its failure means.
@@ -168,13 +169,22 @@ function Session:channel()
   return self.last_channel
 end
 
+---As `ask`, for a command that reads frames up to the next message.
+---@param name string
+---@param request djlua.SparkRequest?
+---@param fill fun(put: fun(channel: integer, text: string))
+---@return djlua.SparkReply
+function Session:send(name, request, fill)
+  self:request(name, request)
+  fill(function(channel, text) self:over_link("write", channel, 0, text) end)
+  self:over_link("signal", C.FRAME_MESSAGE)
+  return self:await()
+end
+
 ---@param fill fun(put: fun(channel: integer, text: string))
 ---@return integer # For a phase's inputs.
 function Session:broadcast(fill)
-  self:request "Broadcast"
-  fill(function(channel, text) self:over_link("write", channel, 0, text) end)
-  self:over_link("signal", C.FRAME_MESSAGE)
-  return tonumber(self:await().id[1]) --[[@as integer]]
+  return tonumber(self:send("Broadcast", nil, fill).id[1]) --[[@as integer]]
 end
 
 ---@private

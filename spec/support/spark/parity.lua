@@ -16,6 +16,9 @@ end
 
 local function outcome(box, arguments, files)
   local result = box:djlua(arguments)
+  for _, key in ipairs(result.summary and { "engine", "application" } or {}) do
+    result[key], result.summary[key] = result.summary[key], nil
+  end
   local found = { status = result.status, summary = timeless(result.summary), files = {} }
   for _, name in ipairs(files) do
     local text = box:read(name)

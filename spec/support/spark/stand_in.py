@@ -114,7 +114,7 @@ class Driver:
         command = request.text("command")
         if command == "Start":
             self.conf.update(setting.split("=", 1) for setting in request.texts("conf"))
-            return {}
+            return {"id": "stand-in"}
         if command == "Measure":
             return {"slots": SLOTS, "memory": self.conf.get("spark.djlua.task.memory", TASK_MEMORY)}
         if command == "Broadcast":

@@ -16,6 +16,6 @@ public final class StartCommand implements Command {
         conf.setIfMissing("spark.serializer.objectStreamReset", "4");
         new Resources(conf).reserveTaskMemory();
         driver.start(conf);
-        return new Message();
+        return new Message().add("id", driver.context().sc().applicationId());
     }
 }

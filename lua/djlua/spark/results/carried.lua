@@ -2,7 +2,9 @@
 local C = require "djlua.c"
 local carry = require "djlua.spark.carry"
 local fault = require "djlua.fault"
+local list_outlets = require("djlua.run.outlets").list
 local watch = require "djlua.run.watch"
+local withheld = require "djlua.spark.results.withheld"
 
 local carried = {}
 
@@ -12,6 +14,21 @@ local TICK_MS, GRACE_MS = 100, 2000
 ---@param order { channel: integer }
 ---@return djlua.Outlets
 function carried.outlets(work, order) return work:carry_out(order.channel) end
+
+---@param flow djlua.Flow
+---@param outlets djlua.Outlets
+---@param offer fun(frame: { bytes: any, length: integer })
+local function fetch(flow, outlets, offer)
+  local ending = { work = "djlua.spark.results.carried", order = { channel = flow.session:channel() } }
+  for _, outlet in ipairs(list_outlets(outlets, true, true)) do
+    if withheld.is_needed(outlet) then
+      local keep, release = withheld.open(flow.pass.scope, offer)
+      flow:finish(ending, keep)
+      return release()
+    end
+  end
+  flow:finish(ending, offer)
+end
 
 ---@param flow djlua.Flow
 ---@param outlets djlua.Outlets
@@ -25,8 +42,7 @@ function carried.deliver(flow, outlets)
       watch.check_signals()
     end
   end
-  local ending = { work = "djlua.spark.results.carried", order = { channel = flow.session:channel() } }
-  local ok, problem = xpcall(flow.finish, fault.of, flow, ending, offer)
+  local ok, problem = xpcall(fetch, fault.of, flow, outlets, offer)
   C.carried_end(source, ok)
   if ok then return pass:follow() end
   C.run_wait(pass.run, GRACE_MS)
