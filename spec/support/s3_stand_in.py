@@ -10,7 +10,7 @@ import time
 import uuid
 from email.utils import formatdate
 from typing import Any
-from urllib.parse import quote, unquote, quote_plus
+from urllib.parse import quote, quote_plus, unquote
 
 Answer = tuple[int, bytes, dict]
 PAGE, TOKEN = 3, "x-amz-meta-djlua-token"
