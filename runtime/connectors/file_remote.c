@@ -1,6 +1,7 @@
 #include "connectors/file_remote.h"
 
 #include "connectors/file_tree.h"
+#include "connectors/storage/version.h"
 #include "core/memory.h"
 #include <fnmatch.h>
 
@@ -10,7 +11,7 @@ static const char *path_in(const char *url) {
     return end + (*end == '/');
 }
 
-static Status open_root(const char *url, const Options *options, Storage **storage, Error *error) {
+Status remote_root_open(const char *url, const Options *options, Storage **storage, Error *error) {
     char *root = memory_copy_string(url);
     root[path_in(url) - url] = '\0';
     Status status = storage_open(root, options, storage, error);
@@ -87,7 +88,7 @@ static Status find_matches(FileList *list, const char *pattern, const Options *o
 }
 
 Status remote_list_find(FileList *list, const char *url, const Options *options, Error *error) {
-    TRY(open_root(url, options, &list->storage, error));
+    TRY(remote_root_open(url, options, &list->storage, error));
     const char *path = path_in(url);
     StoredFile file = {0};
     bool is_file = false;
@@ -151,12 +152,16 @@ Status remote_input_open(const FileList *list, const char *url, _Atomic uint64_t
     return OK;
 }
 
+const char *remote_input_version(const Input *input) {
+    return ((const VersionedInput *)((const Counter *)input)->file)->version;
+}
+
 Status remote_output_open(const char *url, const Options *options, Output **output, Error *error) {
     const char *path = path_in(url);
     if (!*basename(path))
         return MISUSE(error, "this is a folder; name a file in it, such as clean.csv");
     Storage *storage = NULL;
-    Status status = open_root(url, options, &storage, error);
+    Status status = remote_root_open(url, options, &storage, error);
     if (status == OK) status = storage_check_output(storage, path, error);
     if (status == OK) status = storage_output(storage, path, output, error);
     storage_close(storage);
@@ -165,7 +170,7 @@ Status remote_output_open(const char *url, const Options *options, Output **outp
 
 Status remote_is_file(const char *url, const Options *options, bool *is_file, Error *error) {
     Storage *storage = NULL;
-    Status status = open_root(url, options, &storage, error);
+    Status status = remote_root_open(url, options, &storage, error);
     Arena arena = {0};
     Text path = text_of(path_in(url));
     while (text_ends_with(path, "/")) path.length--;

@@ -6,37 +6,17 @@
 #include "connectors/file.h"
 
 #include "connectors/file_held.h"
-#include "connectors/file_list.h"
+#include "connectors/file_parts.h"
 #include "connectors/file_remote.h"
 #include "connectors/file_stream.h"
-#include "connectors/partition/path_fields.h"
 #include "connectors/schema_union.h"
+#include "connectors/share/describe.h"
+#include "connectors/share/files.h"
 #include "core/memory.h"
 #include "core/patience.h"
 #include "formats/parquet/wanted.h"
-#include "formats/stack.h"
 
-typedef struct {
-    const char *path;
-    ReadStack stack;
-    Options detected;
-    int *slot_of, slots; /* where its columns go in the source's schema; NULL if it is alone */
-    PathFields folders;
-    size_t users; /* blocks, and the source while it cuts this one */
-} Part;
-
-typedef struct {
-    Source source;
-    const Options *options;
-    FileList files;
-    Part *parts;
-    size_t count, current;
-    bool has_parquet;
-    uint64_t size;
-    _Atomic uint64_t consumed;
-} FileSource;
-
-static Status path_blame(const char *path, Status status, Error *error) {
+Status path_blame(const char *path, Status status, Error *error) {
     if (status != OK) error_prefix(error, strcmp(path, "-") == 0 ? "standard input" : path);
     return status;
 }
@@ -44,11 +24,15 @@ static Status path_blame(const char *path, Status status, Error *error) {
 static Status part_open(FileSource *self, Part *part, Error *error) {
     const char *held = held_file_for(self->options, part->path);
     Input **input = &part->stack.input;
+    bool describes = options_count(self->options, ".describes");
+    if (describes && !self->files.storage) part_describe_place(part, held ? held : part->path);
     TRY(self->files.storage
             ? remote_input_open(&self->files, part->path, &self->consumed, input, error)
             : file_input_open(held ? held : part->path, &self->consumed, input, error));
     if (!self->files.is_set) self->size = part->stack.input->size;
+    if (describes) part_describe_input(part, self->files.storage);
     TRY(read_stack_open(&part->stack, part->path, self->options, &part->detected, error));
+    if (describes) part_describe_reader(part);
     self->has_parquet |= strcmp(part->stack.format->name, "parquet") == 0;
     return OK;
 }
@@ -71,27 +55,39 @@ static bool list_has(const char *list, const char *item) {
 }
 
 /* Where files differ, the summary lists the first few answers. */
-static void source_note(FileSource *self, const Part *part) {
+void file_source_note(Source *source, const char *key, const char *value) {
     enum { LONGEST_LIST = 80 };
-    Options *notes = &self->source.detected;
-    for (int i = 0; i < part->detected.count; i++) {
-        const char *key = part->detected.items[i].key, *value = part->detected.items[i].value.bytes;
-        const char *list = options_string(notes, key, NULL);
-        if (!list || !self->files.is_set) options_set(notes, key, "%s", value);
-        else if (strlen(list) < LONGEST_LIST && !list_has(list, value))
-            options_set(notes, key, "%s, %s", list, value);
-    }
+    Options *notes = &source->detected;
+    const char *list = options_string(notes, key, NULL);
+    if (!list || !((FileSource *)source)->files.is_set) options_set(notes, key, "%s", value);
+    else if (strlen(list) < LONGEST_LIST && !list_has(list, value))
+        options_set(notes, key, "%s, %s", list, value);
 }
 
-static Status part_reopen(FileSource *self, Part *part, Error *error) {
-    TRY(part_open(self, part, error));
+static void source_note(FileSource *self, const Part *part) {
+    const Option *notes = part->detected.items;
+    for (int i = 0; i < part->detected.count; i++)
+        file_source_note(&self->source, notes[i].key, notes[i].value.bytes);
+}
+
+Status part_check_fields(const FileSource *self, const Part *part, Error *error) {
     if (schema_fits(&self->source.schema, &part->stack.reader->schema, part->slot_of, part->slots))
         return OK;
     return FAIL(error, "its columns changed while the job ran; run the job again");
 }
 
+static Status part_reopen(FileSource *self, Part *part, Error *error) {
+    TRY(part_open(self, part, error));
+    return part_check_fields(self, part, error);
+}
+
+static Status part_end(FileSource *self, Part *part, Error *error) {
+    source_note(self, part);
+    return OK;
+}
+
 static Status part_cut(FileSource *self, Part *part, BlockSize size, Block *block, Error *error) {
-    if (!part->stack.reader) TRY(part_reopen(self, part, error));
+    if (!part->stack.reader) TRY(self->begin(self, part, error));
     return part->stack.reader->cut(part->stack.reader, size, block, error);
 }
 
@@ -109,7 +105,7 @@ static Status source_cut(Source *source, BlockSize size, Block *block, Error *er
             part->users++;
             break;
         }
-        source_note(self, part);
+        TRY(path_blame(part->path, self->end(self, part, error), error));
         part_release(part);
     }
     return OK;
@@ -133,7 +129,10 @@ static double source_progress(Source *source) {
 
 static void source_close(Source *source) {
     FileSource *self = (FileSource *)source;
-    for (size_t i = 0; i < self->count; i++) part_close(&self->parts[i]);
+    for (size_t i = 0; i < self->count; i++) {
+        part_close(&self->parts[i]);
+        options_free(&self->parts[i].known);
+    }
     memory_free(self->parts);
     file_list_free(&self->files);
     schema_free(&source->schema);
@@ -141,14 +140,23 @@ static void source_close(Source *source) {
     memory_free(self);
 }
 
-static Part *source_add(FileSource *self, const char *path) {
+FileSource *file_source_new(const Options *options) {
+    FileSource *self = NEW(FileSource);
+    self->source = (Source){source_cut, source_parse, source_progress, .close = source_close};
+    self->options = options;
+    self->begin = part_reopen;
+    self->end = part_end;
+    return self;
+}
+
+Part *file_source_add(FileSource *self, const char *path) {
     Part *part = &self->parts[self->count++];
     *part = (Part){.path = path, .users = 1};
     return part;
 }
 
 static Status source_open_one(FileSource *self, Error *error) {
-    Part *part = source_add(self, self->files.paths[0]);
+    Part *part = file_source_add(self, self->files.paths[0]);
     TRY(path_blame(part->path, part_open(self, part, error), error));
     schema_copy(&self->source.schema, &part->stack.reader->schema);
     source_note(self, part);
@@ -156,12 +164,13 @@ static Status source_open_one(FileSource *self, Error *error) {
 }
 
 static Status source_survey(FileSource *self, const char *path, Error *error) {
-    Part *part = source_add(self, path);
+    Part *part = file_source_add(self, path);
     Status status = part_open(self, part, error);
     /* Even with no rows Parquet has a footer, so such a file has lost its bytes. */
     bool may_be_empty = !text_ends_with(text_of(path), ".parquet");
     if (part->stack.is_empty && may_be_empty && status != MISUSED) {
         part_close(part);
+        options_free(&part->known);
         self->count--;
         return OK;
     }
@@ -211,9 +220,7 @@ static Status source_open_set(FileSource *self, Error *error) {
 }
 
 Status file_source_open(const char *place, const Options *options, Source **source, Error *error) {
-    FileSource *self = NEW(FileSource);
-    self->source = (Source){source_cut, source_parse, source_progress, .close = source_close};
-    self->options = options;
+    FileSource *self = file_source_new(options);
     *source = &self->source;
     TRY(path_blame(place, file_list_find(&self->files, place, options, error), error));
     self->parts = NEW_ARRAY(Part, self->files.count);

@@ -78,6 +78,7 @@ static Status stack_inflate(ReadStack *stack, Compression named, const Options *
     Compression compression = compression_of_head(window_text(*head), named);
     if (compression == COMPRESSION_NONE) return OK;
     options_set(detected, "compression", "%s", compression_names[compression]);
+    stack->is_compressed = true;
     decompressor_wrap(&stack->input, compression, limits.inflation);
     return stack_peek(stack, head, error);
 }
@@ -98,12 +99,16 @@ static Status format_of_signature(Text head, const Format **format, Error *error
 static Status stack_decode(ReadStack *stack, Window *head, const Options *options,
                            Options *detected, Error *error) {
     const char *stated = options_string(options, "encoding", NULL);
+    size_t length = window_text(head).length;
     const char *encoding = encoding_of_head(head, stated);
+    stack->mark_length = length - window_text(head).length;
     stack->is_empty = !window_text(head).length;
     if (encoding && encoding != stated) options_set(detected, "encoding", "%s", encoding);
     if (!encoding && head_is_binary(window_text(head)))
         return FAIL(error, "this is binary data, not text; if it is text, name it with encoding=");
-    return decoder_wrap(&stack->input, encoding, detected, error);
+    TRY(decoder_wrap(&stack->input, encoding, detected, error));
+    stack->decoder = stack->input;
+    return OK;
 }
 
 Status read_stack_open(ReadStack *stack, const char *name, const Options *options,

@@ -16,6 +16,9 @@ typedef struct {
     const Format *format;
     Reader *reader;
     bool is_empty; /* of bytes, once they are inflated and a byte-order mark is skipped */
+    bool is_compressed;
+    size_t mark_length;   /* of the byte-order mark */
+    const Input *decoder; /* the layer that makes UTF-8 of text */
 } ReadStack;
 
 /* The caller has set `stack->input`, and keeps `detected`, which reading may add to. */

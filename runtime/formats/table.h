@@ -48,3 +48,5 @@ void table_name_fields(Sample sample, const Layout *layout, const TableOptions *
 /* Makes a total or a closing remark among the last rows of a table dirty. Only rows from position
  * `from` on are considered, so that the guess does not depend on where blocks were cut. */
 void table_reject_footer(Batch *batch, uint64_t from);
+/* Makes the rows from that position on dirty, as a footer that starts there. */
+void table_reject_from(Batch *batch, uint64_t position);

@@ -125,6 +125,18 @@ static uint64_t lines_of(const Batch *batch, uint32_t row) {
     return lines;
 }
 
+static void reject_rest(Batch *batch, uint32_t first) {
+    for (uint32_t i = first; i < batch->live_count; i++)
+        batch_fail_row(batch, batch->live[i], NULL,
+                       "looks like a footer (footer=false reads it as a row)");
+}
+
+void table_reject_from(Batch *batch, uint64_t position) {
+    uint32_t first = batch->live_count;
+    while (first && batch->positions[batch->live[first - 1]] >= position) first--;
+    reject_rest(batch, first);
+}
+
 void table_reject_footer(Batch *batch, uint64_t from) {
     uint32_t stop = batch->live_count - MIN(batch->live_count, LONGEST_FOOTER);
     uint32_t first = batch->live_count;
@@ -140,7 +152,5 @@ void table_reject_footer(Batch *batch, uint64_t from) {
             first = i - 1;
         else if (!shape_may_be_closing(&shape, batch->slots)) break;
     }
-    for (uint32_t i = first; i < batch->live_count; i++)
-        batch_fail_row(batch, batch->live[i], NULL,
-                       "looks like a footer (footer=false reads it as a row)");
+    reject_rest(batch, first);
 }

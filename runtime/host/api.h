@@ -12,6 +12,7 @@
 #include "connectors/partition/adoption.h"
 #include "connectors/redis/hashes.h"
 #include "connectors/rolling/name.h"
+#include "connectors/share/files.h"
 #include "connectors/smtp.h"
 #include "connectors/storage/storage.h"
 #include "console/assets.h"

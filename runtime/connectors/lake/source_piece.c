@@ -25,6 +25,13 @@ static Status blame(const Piece *piece, Status status, Error *error) {
     return FAILED;
 }
 
+static Status miscount(const Piece *piece, uint64_t rows, Error *error) {
+    uint64_t expected = (uint64_t)piece->expected;
+    return FAIL(error,
+                "%s is damaged: it has %s rows than the %" PRIu64 " that the table's log says",
+                piece->name, rows >= expected ? "more" : "fewer", expected);
+}
+
 static Status constant_read(Text spelled, const Field *field, Cell *cell, Arena *arena,
                             Error *error) {
     /* A rule's cast refuses these, which a partition may have. */
@@ -55,13 +62,25 @@ static Status reader_open(Piece *piece, const Schema *wanted, Error *error) {
     return parquet_open_reader_as(piece->input, wanted, constants, &piece->reader, error);
 }
 
+/* The log's count is of the whole file, so it is checked here. */
+static Status narrow(Piece *piece, Error *error) {
+    const char *from = options_string(&piece->facts, "from", NULL);
+    if (!from) return OK;
+    uint64_t to = strtoull(options_string(&piece->facts, "to", "0"), NULL, 10);
+    int64_t rows = parquet_reader_narrow(piece->reader, strtoull(from, NULL, 10), to);
+    if (piece->expected >= 0 && rows != piece->expected) return miscount(piece, (uint64_t)rows, error);
+    piece->expected = -1;
+    return OK;
+}
+
 Status piece_open(Piece *piece, Storage *storage, const Schema *wanted, Error *error) {
     const char *path = options_string(&piece->facts, "path", "");
     TRY(storage_input(storage, path, NULL, &piece->input, error));
     const char *size = options_string(&piece->facts, "size", NULL);
     if (size && strtoull(size, NULL, 10) != piece->input->size)
         return FAIL(error, "%s has not the size that the table's log says", piece->name);
-    return blame(piece, reader_open(piece, wanted, error), error);
+    TRY(blame(piece, reader_open(piece, wanted, error), error));
+    return narrow(piece, error);
 }
 
 Status piece_prime(Piece *piece, BlockSize size, Error *error) {
@@ -75,9 +94,7 @@ Status piece_cut(Piece *piece, BlockSize size, Block *block, Error *error) {
     uint64_t expected = (uint64_t)piece->expected;
     if (piece->expected < 0 || (block->is_last ? piece->cut == expected : piece->cut < expected))
         return OK;
-    return FAIL(error,
-                "%s is damaged: it has %s rows than the %" PRIu64 " that the table's log says",
-                piece->name, piece->cut >= expected ? "more" : "fewer", expected);
+    return miscount(piece, piece->cut, error);
 }
 
 Status piece_parse(const Piece *piece, Batch *batch, Error *error) {

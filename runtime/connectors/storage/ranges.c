@@ -1,6 +1,7 @@
 #include "connectors/storage/ranges.h"
 
 #include "connectors/storage/errand.h"
+#include "connectors/storage/version.h"
 #include "core/memory.h"
 
 enum { FETCH_AHEAD_FROM = 2 << 20, LONGEST_RANGE = 8 << 20 };
@@ -12,7 +13,7 @@ typedef struct {
 } Range;
 
 typedef struct {
-    Input input;
+    VersionedInput base;
     Remote *remote;
     RemoteFile file;
     RangeFetch *fetch;
@@ -113,15 +114,16 @@ static void ranges_close(Input *input) {
 
 Input *ranges_open(Remote *remote, const RemoteFile *file, RangeFetch *fetch, Buffer *head) {
     Ranges *self = NEW(Ranges);
-    self->input = (Input){ranges_read, ranges_close, ranges_read_at, file->size};
+    self->base.input = (Input){ranges_read, ranges_close, ranges_read_at, file->size};
     self->remote = (Remote *)storage_share(&remote->storage);
     self->file =
         (RemoteFile){memory_copy_string(file->path), memory_copy_string(file->version), file->size};
+    self->base.version = self->file.version;
     self->fetch = fetch;
     pthread_mutex_init(&self->lock, NULL);
     if (head) {
         self->current = (Range){0, head->length, *head};
         *head = (Buffer){0};
     }
-    return &self->input;
+    return &self->base.input;
 }

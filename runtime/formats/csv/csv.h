@@ -3,6 +3,9 @@
 
 #include "formats/format.h"
 
+/* The last block has at least this much of the file, and a footer is looked for only there. */
+enum { CSV_TAIL_BYTES = 1024 };
+
 Status csv_open_reader(Input *input, const Options *options, char usual_delimiter,
                        Options *detected, Reader **reader, Error *error);
 Status csv_open_writer(Output *output, const Options *options, char usual_delimiter,

@@ -5,9 +5,8 @@
 #include "formats/csv/csv.h"
 #include "formats/csv/plain.h"
 #include "formats/csv/sniff.h"
-
-/* The last block has at least this much of the file, and a footer is looked for only there. */
-enum { TAIL_BYTES = 1024 };
+#include "formats/midway/format.h"
+#include <stdlib.h>
 
 typedef struct {
     Reader base;
@@ -15,6 +14,7 @@ typedef struct {
     Sniffed sniffed;
     uint64_t line;      /* the next to be cut */
     size_t block_bytes; /* what the last block's records suggest reading for the next */
+    uint64_t footer_line; /* if another reader has found it, else 0 */
 } CsvReader;
 
 typedef struct {
@@ -39,13 +39,13 @@ static Status cut_record(CsvReader *reader, Cut *cut, Error *error) {
             *cut = (Cut){cut->length + record.length, cut->records + 1, cut->lines + record.lines};
             return OK;
         }
-        size_t wanted = MIN(rest.length * 2 + TAIL_BYTES, dialect->longest_record + 1);
+        size_t wanted = MIN(rest.length * 2 + CSV_TAIL_BYTES, dialect->longest_record + 1);
         TRY(window_fill(&reader->window, cut->length + wanted, error));
     }
 }
 
 static Status cut_records(CsvReader *reader, BlockSize size, Cut *cut, Error *error) {
-    TRY(window_fill(&reader->window, size.bytes + 2 * TAIL_BYTES, error));
+    TRY(window_fill(&reader->window, size.bytes + 2 * CSV_TAIL_BYTES, error));
     while (cut->length < size.bytes && cut->records < size.records && uncut(reader, cut).length) {
         Text rest = uncut(reader, cut);
         rest.length = MIN(rest.length, size.bytes - cut->length);
@@ -54,8 +54,8 @@ static Status cut_records(CsvReader *reader, BlockSize size, Cut *cut, Error *er
         *cut = (Cut){cut->length + run.length, cut->records + run.lines, cut->lines + run.lines};
         if (!run.lines) TRY(cut_record(reader, cut, error));
     }
-    TRY(window_fill(&reader->window, cut->length + TAIL_BYTES, error));
-    if (uncut(reader, cut).length < TAIL_BYTES)
+    TRY(window_fill(&reader->window, cut->length + CSV_TAIL_BYTES, error));
+    if (uncut(reader, cut).length < CSV_TAIL_BYTES)
         while (uncut(reader, cut).length) TRY(cut_record(reader, cut, error));
     return OK;
 }
@@ -126,13 +126,14 @@ static void take_record(BlockParser *base) {
 
 static void reject_footer(const Dialect *dialect, Batch *batch, uint64_t line_after) {
     Text text = buffer_text(&batch->block.bytes);
-    if (text.length >= TAIL_BYTES) text = text_between(text_end(text) - TAIL_BYTES, text_end(text));
+    if (text.length >= CSV_TAIL_BYTES) text = text_between(text_end(text) - CSV_TAIL_BYTES, text_end(text));
     uint32_t whole_lines = csv_count_lines(dialect, (Text){text.bytes, text.length - 1});
     table_reject_footer(batch, line_after - whole_lines);
 }
 
 static Status csv_parse(const Reader *base, Batch *batch, Error *error) {
-    const Sniffed *sniffed = &((const CsvReader *)base)->sniffed;
+    const CsvReader *reader = (const CsvReader *)base;
+    const Sniffed *sniffed = &reader->sniffed;
     const Dialect *dialect = &sniffed->dialect;
     batch_start(batch, batch->block.records, dialect->columns);
     Text text = buffer_text(&batch->block.bytes);
@@ -151,6 +152,7 @@ static Status csv_parse(const Reader *base, Batch *batch, Error *error) {
                     batch->block.records, batch->rows + batch->empty_records);
     if (batch->block.is_last && sniffed->table.guesses_footer)
         reject_footer(dialect, batch, parser.base.line);
+    if (reader->footer_line) table_reject_from(batch, reader->footer_line);
     return OK;
 }
 
@@ -162,14 +164,62 @@ static void csv_close(Reader *base) {
     memory_free(reader);
 }
 
-Status csv_open_reader(Input *input, const Options *options, char usual_delimiter,
-                       Options *detected, Reader **opened, Error *error) {
+static CsvReader *reader_new(Input *input, Reader **opened) {
     CsvReader *reader = NEW(CsvReader);
     reader->base = (Reader){.cut = csv_cut, .parse = csv_parse, .close = csv_close};
     reader->window.input = input;
     *opened = &reader->base;
+    return reader;
+}
+
+Status csv_open_reader(Input *input, const Options *options, char usual_delimiter,
+                       Options *detected, Reader **opened, Error *error) {
+    CsvReader *reader = reader_new(input, opened);
     TRY(csv_sniff(&reader->window, options, usual_delimiter, &reader->sniffed, &reader->base.schema,
                   detected, error));
     reader->line = reader->sniffed.line;
     return OK;
 }
+
+static bool csv_describe(const Reader *base, ReaderPlace *place, Options *known) {
+    const Sniffed *sniffed = &((const CsvReader *)base)->sniffed;
+    Text header = sniffed->header.length ? buffer_text(&sniffed->header) : text_of("");
+    *place = (ReaderPlace){sniffed->dialect.newline, sniffed->line};
+    options_add(known, "dialect", (const char *)&sniffed->dialect, sizeof sniffed->dialect);
+    options_add(known, "header", header.bytes, header.length);
+    return sniffed->dialect.columns > 0;
+}
+
+static Status csv_resume(Input *input, const Options *options, const Options *known,
+                         ReaderPlace place, Reader **opened, Error *error) {
+    CsvReader *reader = reader_new(input, opened);
+    Sniffed *sniffed = &reader->sniffed;
+    const char *footer_line = options_string(known, "footer_line", NULL);
+    reader->line = place.line;
+    memcpy(&sniffed->dialect, options_next(known, "dialect", NULL)->value.bytes, sizeof(Dialect));
+    buffer_append(&sniffed->header, options_next(known, "header", NULL)->value);
+    TRY(table_options_read(options, &sniffed->table, error));
+    if (footer_line) reader->footer_line = strtoull(footer_line, NULL, 10);
+    sniffed->table.guesses_footer &= !footer_line;
+    return OK;
+}
+
+static Status csv_skip(Reader *base, uint64_t line, uint64_t *reached, Error *error) {
+    enum { STRIDE = READ_AHEAD(256 << 10) };
+    CsvReader *reader = (CsvReader *)base;
+    Window *window = &reader->window;
+    while (reader->line < line) {
+        if (window_text(window).length < STRIDE / 16) TRY(window_fill(window, STRIDE, error));
+        if (!window_text(window).length) break;
+        uint32_t most = (uint32_t)MIN(line - reader->line, STRIDE);
+        PlainRun run = SIMD_PICK(csv_skip_plain)(&reader->sniffed.dialect, window_text(window), most);
+        Cut cut = {run.length, run.lines, run.lines};
+        if (!run.lines) TRY(cut_record(reader, &cut, error));
+        window_skip(window, cut.length);
+        reader->line += cut.lines;
+    }
+    *reached = reader->line;
+    return OK;
+}
+
+const MidwayFormat csv_midway = {csv_describe, csv_resume, csv_skip};

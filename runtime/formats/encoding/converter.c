@@ -29,6 +29,24 @@ size_t encoding_unit(const char *encoding) {
     return 1;
 }
 
+static bool is_of_family(const char *given, const char *start) {
+    for (; *start; given++, start++) {
+        given += strspn(given, "-_ ");
+        if ((*given | 0x20) != *start) return false;
+    }
+    return true;
+}
+
+bool encoding_restarts_at_lines(const char *encoding) {
+    static const char *const families[] = {
+        "utf8",  "ascii", "usascii", "gbk",     "gb18030",    "gb2312", "big5",  "shiftjis", "sjis",
+        "cp932", "cp936", "cp949",   "cp950", "windows125", "cp125",  "latin", "iso8859",  "koi8", "euc",
+    };
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (is_of_family(encoding, families[i])) return true;
+    return encoding_unit(encoding) > 1;
+}
+
 Status converter_open(const char *encoding, Direction direction, iconv_t *converter, Error *error) {
     const char *name = encoding;
     for (size_t i = 0; i < COUNT_OF(aliases); i++)

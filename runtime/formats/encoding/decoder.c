@@ -42,7 +42,8 @@ typedef struct {
     Options *detected;
     iconv_t converter;
     size_t unit;
-    const char *guessed; /* the encoding, unless it was stated or marked */
+    const char *settled; /* the encoding, or NULL */
+    const char *guessed; /* the same, unless it was stated or marked */
     bool has_euro_byte;
     Buffer decoded;
     size_t given; /* of `decoded` */
@@ -132,6 +133,7 @@ static Status decoder_read_utf8(Input *input, char *into, size_t room, size_t *g
 }
 
 static Status decoder_settle(Decoder *self, const char *encoding, Error *error) {
+    self->settled = encoding;
     if (encoding_is(encoding, "utf8")) {
         self->input.read = decoder_read_utf8;
         return OK;
@@ -192,4 +194,16 @@ Status decoder_wrap(Input **input, const char *encoding, Options *detected, Erro
     self->detected = detected;
     *input = &self->input;
     return encoding ? decoder_settle(self, encoding, error) : OK;
+}
+
+Status decoder_wrap_guessed(Input **input, const char *encoding, Error *error) {
+    TRY(decoder_wrap(input, encoding, NULL, error));
+    ((Decoder *)*input)->guessed = encoding;
+    return OK;
+}
+
+void decoder_describe(const Input *decoder, Options *known) {
+    const Decoder *self = (const Decoder *)decoder;
+    if (self->settled) options_set(known, "encoding", "%s", self->settled);
+    if (self->guessed) options_set(known, "is_guessed", "true");
 }

@@ -16,6 +16,10 @@ const char *encoding_of_head(Window *head, const char *stated);
  * A byte that is invalid in any other encoding becomes the surrogate U+DC00 plus its value, as in
  * Python's surrogateescape. That is not valid UTF-8, so its row is dirty, and no byte is lost. */
 Status decoder_wrap(Input **input, const char *encoding, Options *detected, Error *error);
+/* Adds its `encoding`, if that is settled, and `is_guessed` if it was worked out. */
+void decoder_describe(const Input *decoder, Options *known);
+/* Decodes as one does that has worked out this encoding, whose name the caller keeps. */
+Status decoder_wrap_guessed(Input **input, const char *encoding, Error *error);
 
 typedef struct Encoder Encoder;
 

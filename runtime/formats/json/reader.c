@@ -151,19 +151,47 @@ static Status find_layout(JsonReader *self, const Options *options, JsonLayout u
     return OK;
 }
 
-Status json_open_reader(Input *input, const Options *options, JsonLayout usual, Options *detected,
-                        Reader **reader, Error *error) {
+static JsonReader *reader_new(Reader **reader) {
     JsonReader *self = NEW(JsonReader);
     self->base = (Reader){.cut = cut, .parse = parse, .close = close_reader};
     *reader = &self->base;
+    return self;
+}
+
+static void add_fields(JsonReader *self) {
+    for (int i = 0; i < self->shape.fields.count; i++)
+        schema_add(&self->base.schema, self->shape.fields.names[i].bytes,
+                   &(Type){.kind = TYPE_JSON});
+    schema_add_extras(&self->base.schema);
+}
+
+Status json_open_reader(Input *input, const Options *options, JsonLayout usual, Options *detected,
+                        Reader **reader, Error *error) {
+    JsonReader *self = reader_new(reader);
     TRY(json_shape_state(&self->shape, options, error));
     TRY(line_cutter_open(&self->input, input, options, error));
     TRY(find_layout(self, options, usual, detected, error));
     self->base.shares_positions = self->layout != JSON_LINES;
     if (!self->shape.is_stated) TRY(learn_fields(self, error));
-    for (int i = 0; i < self->shape.fields.count; i++)
-        schema_add(&self->base.schema, self->shape.fields.names[i].bytes,
-                   &(Type){.kind = TYPE_JSON});
-    schema_add_extras(&self->base.schema);
+    add_fields(self);
     return OK;
 }
+
+static bool describe(const Reader *base, ReaderPlace *place, Options *known) {
+    const JsonReader *self = (const JsonReader *)base;
+    *place = (ReaderPlace){self->input.newline, self->input.line};
+    json_shape_describe(&self->shape, known);
+    return self->layout == JSON_LINES;
+}
+
+static Status resume(Input *input, const Options *options, const Options *known, ReaderPlace place,
+                     Reader **reader, Error *error) {
+    JsonReader *self = reader_new(reader);
+    self->layout = JSON_LINES;
+    TRY(json_shape_state(&self->shape, options, error));
+    json_shape_recall(&self->shape, known);
+    add_fields(self);
+    return line_cutter_resume(&self->input, input, options, place, error);
+}
+
+const MidwayFormat json_midway = {describe, resume, NULL};

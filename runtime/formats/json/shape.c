@@ -27,6 +27,20 @@ void json_shape_learn(JsonShape *shape, const char *record, Arena *scratch) {
     }
 }
 
+void json_shape_describe(const JsonShape *shape, Options *known) {
+    for (int i = 0; i < shape->fields.count && !shape->is_stated; i++) {
+        Text key = shape->fields.names[i], label = shape->labels[i].spelling;
+        options_add(known, "key", key.bytes, key.length);
+        options_add(known, "label", label.bytes, label.length);
+    }
+}
+
+void json_shape_recall(JsonShape *shape, const Options *known) {
+    const Option *key = NULL, *label = NULL;
+    while ((key = options_next(known, "key", key)) && (label = options_next(known, "label", label)))
+        if (json_keys_add(&shape->fields, key->value)) label_last_field(shape, label->value);
+}
+
 static void add_path(JsonShape *shape, Text name) {
     const char *path = arena_printf(&shape->fields.arena, ".%.*s", TEXT_ARGUMENTS(name));
     Text root = {name.bytes, strcspn(path + 1, ".[")};

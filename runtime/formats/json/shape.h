@@ -32,6 +32,9 @@ typedef struct {
 Status json_shape_state(JsonShape *shape, const Options *options, Error *error);
 /* Adds the keys of a record that is a valid object. */
 void json_shape_learn(JsonShape *shape, const char *record, Arena *scratch);
+/* Adds the keys that it has learnt to `known`, from which another shape can recall them. */
+void json_shape_describe(const JsonShape *shape, Options *known);
+void json_shape_recall(JsonShape *shape, const Options *known);
 void json_shape_free(JsonShape *shape);
 
 /* The end of the label if the padded text starts with it, else NULL. `end` bounds the text. */

@@ -10,9 +10,14 @@ static Status fill(LineCutter *cutter, size_t wanted, Error *error) {
     return OK;
 }
 
+Status line_cutter_resume(LineCutter *cutter, Input *input, const Options *options,
+                          ReaderPlace place, Error *error) {
+    *cutter = (LineCutter){.window.input = input, .newline = place.newline, .line = place.line};
+    return limits_read(options, &cutter->limits, error);
+}
+
 Status line_cutter_open(LineCutter *cutter, Input *input, const Options *options, Error *error) {
-    *cutter = (LineCutter){.window.input = input, .line = 1};
-    TRY(limits_read(options, &cutter->limits, error));
+    TRY(line_cutter_resume(cutter, input, options, (ReaderPlace){'\n', 1}, error));
     TRY(fill(cutter, LEAST_READ, error));
     Text text = window_text(&cutter->window);
     bool only_cr = !memchr(text.bytes, '\n', text.length) && text.length &&

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/simd.h"
-#include "formats/format.h"
+#include "formats/midway/format.h"
 
 #define LINE_NOT_UTF8 "not valid UTF-8: if the file has another encoding, name it with encoding="
 
@@ -15,6 +15,9 @@ typedef struct {
 
 /* Reads the limits, and enough of the input to tell how its lines end. */
 Status line_cutter_open(LineCutter *cutter, Input *input, const Options *options, Error *error);
+/* The same, where that is known, and the input starts at a later line. */
+Status line_cutter_resume(LineCutter *cutter, Input *input, const Options *options,
+                          ReaderPlace place, Error *error);
 
 /* Reads more, for a record that starts on `line`, at `offset` in the window, and does not end in
  * it. Fails if it is too long. A NUL follows the window's text. */

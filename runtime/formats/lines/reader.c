@@ -38,11 +38,31 @@ static void close_reader(Reader *base) {
     memory_free(self);
 }
 
-Status lines_open_reader(Input *input, const Options *options, Options *detected, Reader **reader,
-                         Error *error) {
+static LinesReader *reader_new(Reader **reader) {
     LinesReader *self = NEW(LinesReader);
     self->base = (Reader){.cut = cut, .parse = parse, .close = close_reader};
     *reader = &self->base;
+    return self;
+}
+
+Status lines_open_reader(Input *input, const Options *options, Options *detected, Reader **reader,
+                         Error *error) {
+    LinesReader *self = reader_new(reader);
     TRY(line_pattern_open(&self->pattern, options, &self->base.schema, error));
     return line_cutter_open(&self->input, input, options, error);
 }
+
+static bool describe(const Reader *base, ReaderPlace *place, Options *known) {
+    const LineCutter *input = &((const LinesReader *)base)->input;
+    *place = (ReaderPlace){input->newline, input->line};
+    return true;
+}
+
+static Status resume(Input *input, const Options *options, const Options *known, ReaderPlace place,
+                     Reader **reader, Error *error) {
+    LinesReader *self = reader_new(reader);
+    TRY(line_pattern_open(&self->pattern, options, &self->base.schema, error));
+    return line_cutter_resume(&self->input, input, options, place, error);
+}
+
+const MidwayFormat lines_midway = {describe, resume, NULL};

@@ -21,7 +21,26 @@ typedef struct {
     Decoders *decoders;
     Packet packet;
     int64_t rows_cut;
+    int64_t rows_before; /* in the groups that were left out */
 } ParquetReader;
+
+/* A group with no rows is passed over, and the others keep their numbers. */
+int64_t parquet_reader_narrow(Reader *reader, uint64_t from, uint64_t to) {
+    ParquetReader *self = (ParquetReader *)reader;
+    Footer *footer = self->selection.footer;
+    int64_t all = footer->rows, first = 0;
+    for (uint32_t i = 0; i < footer->group_count && all; i++) {
+        int64_t rows = footer->groups[i].rows;
+        unsigned __int128 middle = (uint64_t)(first + rows / 2);
+        uint64_t offset = (uint64_t)(middle * footer->file_size / (uint64_t)all);
+        first += rows;
+        if (offset >= from && offset < to) continue;
+        if (offset < from) self->rows_before = first;
+        footer->rows -= rows;
+        footer->groups[i].rows = 0;
+    }
+    return all;
+}
 
 Status parquet_reader_prime(Reader *reader, BlockSize size, Error *error) {
     ParquetReader *self = (ParquetReader *)reader;
@@ -36,7 +55,7 @@ static Status reader_cut(Reader *reader, BlockSize size, Block *block, Error *er
     ParquetReader *self = (ParquetReader *)reader;
     int64_t rows = self->selection.footer->rows;
     block->records = 0;
-    block->first_position = (uint64_t)self->rows_cut + 1;
+    block->first_position = (uint64_t)(self->rows_before + self->rows_cut) + 1;
     if (self->rows_cut < rows) {
         TRY(parquet_reader_prime(reader, size, error));
         packet_take(&self->packet, MIN(self->packet.rows, MAX(size.records, 1)), block);

@@ -20,5 +20,9 @@ Status parquet_open_reader(Input *input, const Options *options, Options *detect
 Status parquet_open_reader_as(Input *input, const Schema *wanted, const Cell *constants,
                               Reader **reader, Error *error);
 
+/* Before the first `cut`. Leaves only the row groups whose middle row would lie from offset `from`
+ * and before `to`, if rows were spread evenly over the file. Gives the rows of the whole file. */
+int64_t parquet_reader_narrow(Reader *reader, uint64_t from, uint64_t to);
+
 /* Decodes the rows of the next `cut` now, on the caller's thread. */
 Status parquet_reader_prime(Reader *reader, BlockSize size, Error *error);
