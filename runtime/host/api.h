@@ -14,6 +14,7 @@
 #include "connectors/rolling/name.h"
 #include "connectors/share/files.h"
 #include "connectors/smtp.h"
+#include "connectors/sql/share.h"
 #include "connectors/storage/storage.h"
 #include "console/assets.h"
 #include "console/crypto.h"

@@ -45,6 +45,7 @@ local tables = require "djlua.tables"
 ---@field shared table Plain data for every task.
 ---@field preamble djlua.PhaseInput[] They come first to every task that plans the job.
 ---@field partitions integer The splits, and then the tails of stages.
+---@field survey djlua.Survey Of the source.
 ---@field carriage djlua.Carriage
 ---@field private splits djlua.Splits
 ---@field private answers table<integer, djlua.Answers> By stage.
@@ -130,6 +131,7 @@ end
 ---@param partition integer
 function Flow:take_report(report, partition)
   if report.counts then self.totals:add(report.counts) end
+  if report.detected and self.splits.note then self.splits.note(report.detected) end
   for _, figures in ipairs(report.figures) do
     local stage = self.pass.plan.stages[figures.stage]
     stages.of(stage).merge(self, stage, figures.data, partition)

@@ -21,6 +21,7 @@ local stages = require "djlua.spark.stages"
 
 ---@class djlua.LegReport
 ---@field counts djlua.TaskCounts?
+---@field detected djlua.Detected?
 ---@field figures { stage: integer, data: any }[]
 ---@field told any
 
@@ -86,6 +87,7 @@ local function count(work, order)
   local report = { figures = {} }
   if not work.counts then return report end
   report.counts = Totals.of_task(work.pass, order.splits ~= nil, not work.is_carried_out)
+  report.detected = order.splits and splits.detected(work.pass.source)
   for number = order.first, order.last do
     local stage = work.plan.stages[number]
     local collect = stages.of(stage).collect

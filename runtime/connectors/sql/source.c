@@ -1,9 +1,11 @@
 #include "connectors/sql/source.h"
 
 #include "connectors/sql/poll.h"
+#include "connectors/sql/share.h"
 #include "connectors/sql/source_preview.h"
 #include "connectors/sql/source_whole.h"
 #include "connectors/sql/split.h"
+#include "connectors/sql/split_share.h"
 #include "core/memory.h"
 
 typedef struct {
@@ -120,6 +122,8 @@ static void set_fields(SqlSource *self, const Zone *zone) {
 static Status open_cutter(SqlSource *self, Error *error) {
     Link *link = &self->link;
     const ReadPlan *plan = &self->plan;
+    if (plan->way != READ_SPLIT && options_count(link->options, ".range"))
+        return FAIL(error, KEY_CHANGED);
     if (plan->way == READ_WHOLE && options_count(link->options, ".held"))
         return preview_open(link, plan, &self->parser, &self->cutter, error);
     if (plan->way == READ_WHOLE) return whole_open(link, plan, &self->parser, &self->cutter, error);
@@ -151,4 +155,17 @@ Status sql_source_open(const Driver *driver, const char *place, const Options *o
     self->link = (Link){.driver = driver, .place = place, .options = options};
     *source = &self->source;
     return blame(self, source_open(self, options, error), error);
+}
+
+bool sql_source_has_ranges(const Source *source) {
+    return ((const SqlSource *)source)->plan.way == READ_SPLIT;
+}
+
+Status sql_source_divide(Source *source, uint64_t wanted, uint64_t least_rows, Options *ranges,
+                         Error *error) {
+    SqlSource *self = (SqlSource *)source;
+    Status status = shares_find(&self->plan, &self->link, wanted, least_rows,
+                                !source->spell_position, ranges, error);
+    link_close(&self->link);
+    return blame(self, status, error);
 }

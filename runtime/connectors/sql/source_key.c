@@ -1,6 +1,7 @@
 #include "connectors/sql/source_key.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <strings.h>
 
 typedef struct {
@@ -120,6 +121,30 @@ Status stretch_read(Link *link, Stretch stretch, const Schema *expected, Rows **
     buffer_append(&query.sql, text_of("SELECT *"));
     add_stretch(&query, stretch, stretch.course->order_count, "");
     return run_and_free(link, &query, expected, rows, error);
+}
+
+static Status take_count(Rows *rows, Batch *batch, uint64_t *sum, Error *error) {
+    TRY(rows->cut(rows, (BlockSize){SIZE_MAX, 2}, &batch->block, error));
+    if (!batch->block.records) return FAIL(error, "the server did not count its rows");
+    TRY(rows->parse(rows, batch, error));
+    CellScratch scratch; /* servers give a count many types */
+    Text count = cell_text(batch_cell(batch, 0, 0), &rows->schema.fields[0].type, &scratch);
+    *sum += strtoull(arena_copy(&batch->arena, count).bytes, NULL, 10);
+    return OK;
+}
+
+Status stretch_count(Link *link, Stretch stretch, uint64_t *sum, Error *error) {
+    Query query = {0};
+    buffer_append(&query.sql, text_of("SELECT COUNT(*)"));
+    add_stretch(&query, stretch, 0, "");
+    Rows *rows = NULL;
+    TRY(run_and_free(link, &query, NULL, &rows, error));
+    Tally tally = {0};
+    Batch batch = {.tally = &tally};
+    Status status = take_count(rows, &batch, sum, error);
+    batch_free(&batch);
+    sql_rows_close(rows);
+    return status;
 }
 
 /* A zero date arrives as text, and "?" may stand for what the server could not convert. Neither

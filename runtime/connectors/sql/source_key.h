@@ -43,6 +43,8 @@ bool column_can_bound(SqlKind kind, const TableColumn *column);
 /* These make one attempt. */
 
 Status stretch_read(Link *link, Stretch stretch, const Schema *expected, Rows **rows, Error *error);
+/* Adds its rows to `*sum`. */
+Status stretch_count(Link *link, Stretch stretch, uint64_t *sum, Error *error);
 /* The key of row `number`, from 1, or of a later one if that cannot be a bound. No bound if the
  * stretch is too short. */
 Status stretch_find(Link *link, Stretch stretch, uint64_t number, Bound *bound, Error *error);

@@ -3,7 +3,7 @@
  * been given out. There is one more shelf than there are connections, which bounds the memory. */
 #include "connectors/sql/split.h"
 
-#include "connectors/sql/split_ranges.h"
+#include "connectors/sql/split_share.h"
 #include "connectors/sql/split_shelf.h"
 #include "core/clock.h"
 #include "core/memory.h"
@@ -265,5 +265,7 @@ Status split_open(Link *link, const ReadPlan *plan, const Schema *columns, Cutte
         self->fetchers[i].link.is_stopped = &self->is_stopped;
         link->database = NULL;
     }
+    const Option *share = options_next(link->options, ".range", NULL);
+    if (share) return ranges_start_at(&self->ranges, share->value, &self->rows_given, error);
     return ranges_start(&self->ranges, &self->fetchers[0].link, error);
 }

@@ -18,7 +18,8 @@ static uint64_t distance(int64_t from, const Bound *to) {
 /* Rows that are added above the last key are not read, or a job that appends to its own source
  * would never end. A key that does not come back exactly cannot serve for that. */
 Status ranges_start(Ranges *self, Link *link, Error *error) {
-    const Course *course = &self->plan->courses[self->plan->course_count - 1];
+    self->last_course = self->plan->course_count - 1;
+    const Course *course = &self->plan->courses[self->last_course];
     Bound beyond = {0};
     bool has_rows = false;
     TRY(stretch_find_last(link, (Stretch){.course = course}, &self->last, &has_rows, error));
@@ -60,7 +61,7 @@ static double progress_at(Ranges *self, const Range *range, const Bound *end) {
 
 Status ranges_next(Ranges *self, Link *link, uint64_t rows, bool is_sparse, Range *range,
                    Error *error) {
-    bool is_last_course = self->course + 1 == self->plan->course_count;
+    bool is_last_course = self->course == self->last_course;
     const Bound *end = is_last_course ? &self->last : NULL;
     range->course = &self->plan->courses[self->course];
     range->through.count = 0;

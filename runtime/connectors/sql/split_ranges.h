@@ -15,7 +15,7 @@ typedef struct {
 /* Zero it, set `plan`, and call ranges_start. One thread at a time uses it. */
 typedef struct {
     const ReadPlan *plan;
-    int course;
+    int course, last_course;
     Bound after; /* where the next range starts */
     Bound last;  /* of the last course, as the read started */
     int64_t origin;

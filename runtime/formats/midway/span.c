@@ -40,7 +40,7 @@ static uint64_t count_byte(Text text, char byte) {
     size_t at = 0;
     for (; at + STRIDE <= text.length; at += STRIDE) {
         uint8_t some = 0;
-        for (size_t i = 0; i < STRIDE; i++) some += text.bytes[at + i] == byte;
+        for (size_t i = 0; i < STRIDE; i++) some = (uint8_t)(some + (text.bytes[at + i] == byte));
         count += some;
     }
     for (; at < text.length; at++) count += text.bytes[at] == byte;

@@ -1,4 +1,5 @@
 -- The verbs that runtime/connectors/lake/source*.c ask of their steward. These say what to read, and C reads it.
+local buffer = require "string.buffer"
 local DataFile = require "djlua.lake.scan.files"
 local Scope = require "djlua.scope"
 local Table = require "djlua.lake.table"
@@ -69,8 +70,13 @@ local function describe(fields, snapshot)
 end
 
 ---Gives each field's `name` and `type`. The last few are `hidden`, under the names that this lists.
+---With a `.share` it reads no log: that has the answers, as another process got them, to this and to each `next`.
 ---@type djlua.lake.Verb
-function scan.open(desk, _, lists)
+function scan.open(desk, request, lists)
+  if request[".share"] then
+    desk.share, desk.given = buffer.decode(request[".share"]), 0
+    return desk.share.opened
+  end
   local place, options = serve.endpoint(lists)
   local wanted = settings.read(options)
   if wanted.is_endless then options.wait = options.wait or "forever" end
@@ -167,6 +173,10 @@ end
 ---A file that `is_made` comes from SQL, and may be gone after the next call. If it `is_followed`, that call is quick.
 ---@type djlua.lake.Verb
 function scan.next(desk)
+  if desk.share then
+    desk.given = desk.given + 1
+    return desk.share.pieces[desk.given]
+  end
   local walk = desk.walk --[[@as djlua.lake.Walk?]]
   desk.piece_scope:close()
   if not walk then return next_of_query(desk) end
@@ -191,6 +201,7 @@ end
 ---Given what `next` said of a data file that then did not open, fails if it knows why.
 ---@type djlua.lake.Verb
 function scan.check(desk, request)
+  if desk.share then return end
   local action = { path = request.uri, size = tonumber(request.size) } ---@type any
   reading(request.part, DataFile.check, DataFile.new(desk.walk.table, action, {}))
 end
