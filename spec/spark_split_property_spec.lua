@@ -52,9 +52,9 @@ describe("the splits of a text file", function()
       write("in." .. kind, text, encoding)
       local query = encoding and encoding.query or kind == "csv" and CSV_QUERIES[math.random(#CSV_QUERIES)] or ""
       local counts = is_long and { 3, 7 } or { math.random(2, 5), math.random(2, 5), math.random(40), math.random(40) }
-      splits = splits + hold(box:path("in." .. kind) .. "?" .. query, "case " .. case, counts)
+      splits = splits + hold(box:path("in." .. kind) .. (query == "" and "" or "?") .. query, "case " .. case, counts)
     end
-    assert.is_true(splits > 1.5 * cases * ROUNDS, splits .. " splits had rows")
+    assert.is_true(splits > 3 * cases * ROUNDS, splits .. " splits had rows")
   end
 
   it("have the records, lines, faults and notes of one reader", function()

@@ -15,7 +15,7 @@ local reader = {}
 local function copied(data) return buffer.decode(buffer.encode(data)) end
 
 local function spelled(cell)
-  local has_bytes = cell.kind == C.CELL_TEXT or cell.kind == C.CELL_JSON or cell.kind == C.CELL_BYTES
+  local has_bytes = cell.kind >= C.CELL_TEXT and cell.kind <= C.CELL_BYTES
   if has_bytes then return ("%q"):format(ffi.string(cell.bytes, cell.length)) end
   return ("%d:%s"):format(cell.kind, cell.kind > C.CELL_NULL and tostring(cell.integer) or "")
 end
