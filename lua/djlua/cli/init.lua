@@ -25,6 +25,7 @@ local COMMANDS = {
   "runs",
   "report",
   "lake",
+  "register",
   "repl",
   "profile",
   "suggest",
