@@ -72,7 +72,8 @@ describe("a job on Spark", function()
     it("for a source or a target that is written in Lua", function()
       local before = [[local feed = dj.source { name = "feed", summary = "Gives nothing.",
         open = function() return { fields = { "id" }, read = function() end } end }
-        local drain = dj.target { name = "drain", summary = "Takes all.", open = function() return { write = print, commit = print, abort = print } end } ]]
+        local drain = dj.target { name = "drain", summary = "Takes all.",
+          open = function() return { write = print, commit = print, abort = print } end } ]]
       write_job("", { before = before, from = "feed()" })
       refused "from: cannot run on Spark: .*feed.* is written in Lua"
       write_job("", { before = before, to = "drain()" })
@@ -119,11 +120,23 @@ describe("a job on Spark", function()
 import sqlite3
 with sqlite3.connect('shop.db') as db:
     db.execute('create table t (id integer primary key, shop text, at datetime)')
-    db.executemany('insert into t values (?, ?, ?)', [(n * 7, 's%d' % (n % 9), '2024-06-15 08:00:00') for n in range(60)])"]]
+    db.executemany('insert into t values (?, ?, ?)',
+        [(n * 7, 's%d' % (n % 9), '2024-06-15 08:00:00') for n in range(60)])"]]
     assert.equal(0, made.status, made.stderr)
     write_job('rules.range("id", { min = 10 }), rules.dedup { "shop" }', { from = '"sqlite:shop.db?table=t"' })
     local result = parity.hold(box, { partitions = 2 })
     assert.same({ 9, 51 }, { result.summary.written, result.summary.dirty })
+  end)
+
+  it("fails if its source changes between two readings", function()
+    write_job [[rules.dedup { "shop" }, dj.rule("meddle", function(row)
+        local file = row.id == "1" and assert(io.open(dj.param "path", "r+"))
+        if file then file:write "id,shop\n4,北京" file:close() end
+      end)]]
+    local result = box:djlua(spark.on { "job.lua", "--partitions", 2, "-p", "path=" .. box:path "in/2.csv" })
+    assert.equal(1, result.status, result.stderr)
+    assert.matches("changed", result.stderr)
+    assert.is_nil(box:read "out.csv")
   end)
 
   it("needs no script to copy", function()

@@ -176,7 +176,10 @@ static void carried_close(Source *base) {
 Source *carried_source_new(FramePipe *pipe, uint32_t channel, const Schema *schema,
                            const CarryTerms *terms) {
     Carried *self = NEW(Carried);
-    *self = (Carried){.base = {carried_cut, carried_parse, carried_progress, carried_close},
+    *self = (Carried){.base = {.cut = carried_cut,
+                               .parse = carried_parse,
+                               .progress = carried_progress,
+                               .close = carried_close},
                       .pipe = pipe,
                       .channel = channel,
                       .terms = terms,
