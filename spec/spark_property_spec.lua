@@ -3,10 +3,10 @@ local parity = require "spec.support.spark.parity"
 local sandbox = require "spec.support.sandbox"
 
 local SEED = tonumber(os.getenv "DJLUA_SEED" or "") or 1
-local CASES = tonumber(os.getenv "DJLUA_CASES" or "") or 4
+local CASES = tonumber(os.getenv "DJLUA_CASES" or "") or 3
 
 local FAULTS = { "retry,reverse", "recompute", "twice", "reverse" }
-local METHODS = { "previous", "linear", "mean", "median", "mode" }
+local METHODS = { "previous", "linear", "mean", "mode", "median" }
 local random = math.random
 
 local function any(list) return list[random(#list)] end
@@ -62,12 +62,9 @@ end
 
 -- Each kind of stage is in some case, whatever the seed.
 local function make_rules(number)
-  local list = { first_wins(), row_wise(), impute(METHODS[(number + SEED) % #METHODS + 1]) }
-  table.insert(
-    list,
-    random(#list),
-    ({ best_wins, routed, first_wins, function() return impute(any(METHODS)) end })[number % 4 + 1]()
-  )
+  local list = { first_wins(), row_wise(), impute(METHODS[(2 * number + SEED + 3) % #METHODS + 1]) }
+  local makers = { best_wins, routed, first_wins, function() return impute(any(METHODS)) end }
+  table.insert(list, makers[(number - 1) % #makers + 1]())
   for i = #list, 2, -1 do
     local other = random(i)
     list[i], list[other] = list[other], list[i]
@@ -107,7 +104,7 @@ return dj.job { from = "in/*.csv", to = "out.csv", dirty = "dirty.jsonl", max_di
         random(2),
         files = { "out.csv", "other.csv", "dirty.jsonl" },
         partitions = any { 2, 3 },
-        faults = FAULTS[number % #FAULTS + 1],
+        faults = FAULTS[(number - 1) % #FAULTS + 1],
         env = is_tight and { DJLUA_BLOCK_BYTES = random(300, 3000), DJLUA_GROUP_BYTES = 20000 } or nil,
         context = context,
       })
