@@ -17,7 +17,7 @@ local function arrange(plan, options)
   local other, opened = OtherSide.open(plan, options.with, options.with_key or options.key), ffi.new "Operator *[1]"
   local settings = { keys = other:pair(options.key, options.with_key, "with_key"), optional = options.optional }
   fault.call(nil, C.references_open, other.handle, plan.scope:options(settings), plan.fields.schema, opened)
-  plan:add_stage(opened[0])
+  plan:add_stage(opened[0], "references", nil, other.side)
   plan.check.verdict = function(found)
     local unreadable = tonumber(C.references_unreadable(opened[0])) --[[@as number]]
     if unreadable > 0 then

@@ -35,7 +35,9 @@ local join = {}
 ---@field right_names table<integer, string> What each of those is called in the output, unless it is a shared key.
 ---@field shares { missing: number, unmatched: number, key: number? } From 0 to 1.
 ---@field period number? The seconds after which a stream reads the other side again.
+---@field spec any
 ---@field operator any
+---@field spread "broadcast"|"shuffle"? On Spark.
 ---@field judge? fun(is_last: boolean?) On a stream: warns of its recent rows.
 
 local MOST_MATCHES, USUAL_PERIOD_MS = 2 ^ 32 - 1, 60000
@@ -122,8 +124,8 @@ function join.add(plan, options)
   }
   self.period = period_of(plan, self)
   local spec, opened = spec_of(plan, self), ffi.new "Operator *[1]"
-  self.source = self.inputs:open(plan)
-  spec.right = self.source
+  local source, side = self.inputs:open(plan)
+  self.spec, self.source, spec.right = spec, source, source
   self.fields = Fields.new(plan.scope, spec.right.schema, self.inputs.endpoint.label)
   if self.fields.schema.count == 0 then
     table.insert(plan.warnings, ("%s: %s is empty, and has no fields"):format(self.where, self.fields.source))
@@ -137,7 +139,7 @@ function join.add(plan, options)
   end
   fault.call(nil, C.join_open, spec, plan.fields.schema, opened)
   self.operator = opened[0]
-  plan:add_stage(self.operator)
+  plan:add_stage(self.operator, "join", self, side)
   table.insert(plan.joins, self)
 end
 

@@ -33,30 +33,32 @@ end
 
 ---@private
 ---@param path string? Of the config.
-function Inputs:read_config(path)
+---@param plan djlua.Plan?
+function Inputs:read_config(path, plan)
   self.stamps = {}
   for _, watched in pairs { path, self:watched_path() } do
     self.stamps[watched] = C.file_stamp(watched)
   end
-  self.file = path and { path = path, text = config.read_file(path) }
+  local function read() return path and { path = path, text = config.read_file(path) } end
+  self.file = plan and plan:agree(read) or read()
 end
 
 ---@private
----@param scope djlua.Scope
----@param wait string|number?
----@return any source
-function Inputs:open_endpoint(scope, wait)
-  local source = self.endpoint:open_source(scope, self.outputs, { [".job"] = self.job.name, wait = wait })
+---@param source any
+function Inputs:refuse_endless(source)
   if source.feed ~= nil and source.feed.is_endless then
     fault.misuse(nil, "%s never ends, and so cannot be the other side of a join", self.endpoint.label)
   end
-  return source
 end
 
 ---@private
 ---@param wait string|number
 function Inputs:make_copy(wait)
-  local function open(scope) return self:open_endpoint(scope, wait) end
+  local function open(scope)
+    local source = self.endpoint:open_source(scope, self.outputs, { [".job"] = self.job.name, wait = wait })
+    self:refuse_endless(source)
+    return source
+  end
   self.copy = Trial.run(self.job, { threads = 1, skips_diagnosis = true }, self.endpoint.label, open)
 end
 
@@ -117,18 +119,22 @@ function Inputs.of(plan, options)
   local self = setmetatable({ key = key, endpoint = plan:endpoint(options.with) }, Inputs)
   self.job = tables.merge(plan.job, { rules = {} })
   self.outputs = outputs_beside(plan, self.endpoint)
-  self:read_config(options.config and plan.job.source.params:substitute(options.config))
+  self:read_config(options.config and plan.job.source.params:substitute(options.config), plan)
   return self
 end
 
 ---@param plan djlua.Plan
 ---@return any source Of the other side. The plan closes it.
+---@return any? side On Spark.
 function Inputs:open(plan)
   if plan.is_endless and not self.copy then
     self:make_copy "forever"
     Inputs.kept(plan.stream)[self.key] = self
   end
-  return self.copy and self.copy:replay(plan.scope) or self:open_endpoint(plan.scope)
+  if self.copy then return self.copy:replay(plan.scope) end
+  local source, side = plan:open_other(plan.scope, self.endpoint, self.outputs, { [".job"] = self.job.name })
+  self:refuse_endless(source)
+  return source, side
 end
 
 return Inputs

@@ -28,6 +28,7 @@ local report = {}
 ---@field algorithm string
 ---@field built_on "left"|"right"? Of a hash join.
 ---@field has_spilled boolean
+---@field spread "broadcast"|"shuffle"? On Spark.
 ---@field rows djlua.BySide<number>
 ---@field matched djlua.BySide<number>
 ---@field incomplete djlua.BySide<number> Rows with some part of the key missing.
@@ -105,6 +106,7 @@ function report.of(join, settings)
     algorithm = algorithm,
     built_on = algorithm == "hash" and (all.builds_on_left and "left" or "right") or nil,
     has_spilled = all.has_spilled,
+    spread = join.spread,
     rows = by_side(all.sides, "rows"),
     matched = by_side(all.sides, "matched"),
     incomplete = by_side(all.sides, "incomplete"),

@@ -67,7 +67,8 @@ local function add_check(plan, self)
   end
   if #plan.repeat_finders > finders then fault.misuse(nil, "cannot use rules.dedup: use checks.unique") end
   self.kept = not plan.is_endless and check_rows.lay_out(plan, self, own_names) or nil
-  plan:add_stage(C.offenders_tally(self.offenders, self.item.where, self.window ~= nil, self.layout == nil))
+  local tally = C.offenders_tally(self.offenders, self.item.where, self.window ~= nil, self.layout == nil)
+  plan:add_stage(tally, "tally", self)
   return resolved
 end
 

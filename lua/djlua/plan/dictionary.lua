@@ -153,7 +153,7 @@ local function load(scope, plan, options)
   if plan.is_endless then defaults.wait = plan.stream.is_started and EDIT_WAIT or "forever" end
   if plan.job.is_linted then defaults.wait = 0 end
   return Scope.within(function(brief)
-    local is_open, source = pcall(endpoint.open_source, endpoint, brief, {}, defaults)
+    local is_open, source, side = pcall(plan.open_other, plan, brief, endpoint, {}, defaults)
     if not is_open and not (plan.job.is_linted and source.status == fault.FAILED) then error(source, 0) end
     if not is_open then
       table.insert(plan.warnings, ("%s: the dictionary was not checked: %s"):format(plan.rule.where, source.message))
@@ -163,6 +163,7 @@ local function load(scope, plan, options)
       fault.misuse(nil, "%s never ends, and so cannot be a dictionary", endpoint.label)
     end
     local settings = columns_of(Fields.new(brief, source.schema, endpoint.label), options)
+    if side then source = side:read_now(brief, { settings.key, settings.value }) end
     return open_codebook(scope, tables.merge(settings, { allow_empty = options.allow_empty }), source, refresher)
   end)
 end
@@ -203,7 +204,7 @@ function dictionary.add_lookup(plan, options)
   end
   local codebook, opened = codebook_of(plan, options), ffi.new "Operator *[1]"
   fault.call(nil, C.lookup_open, plan.scope:options(settings), codebook, plan.fields.schema, opened)
-  plan:add_stage(opened[0])
+  plan:add_stage(opened[0], "lookup")
 end
 
 return dictionary

@@ -42,7 +42,9 @@ local tables = require "djlua.tables"
 ---@field kind string? See spark/stages/init.lua.
 ---@field detail any Its options, or whatever else its kind wants.
 ---@field where string?
----@field number integer? On Spark: its place in the chain,
+---@field side any On Spark: what Plan:open_other gave for the other side that it reads,
+---@field counted_by djlua.SparkPhase? the phase whose figures are the run's,
+---@field number integer? its place in the chain,
 ---@field channel integer? that of its frames for the coordinator,
 ---@field first_tail integer? and the first partition that is its own, if it has any.
 
@@ -90,7 +92,8 @@ end
 ---@param operator any The plan closes it.
 ---@param kind string?
 ---@param detail any
-function Plan:add_stage(operator, kind, detail)
+---@param side any
+function Plan:add_stage(operator, kind, detail, side)
   self.scope:hold(operator, C.operator_close)
   self.stages[#self.stages + 1] = {
     work = operator,
@@ -98,6 +101,7 @@ function Plan:add_stage(operator, kind, detail)
     warn_only = self.warns,
     kind = kind,
     detail = detail,
+    side = side,
     where = self.rule and self.rule.where,
   }
   self.finds_repeats[self.index] = self.finds_repeats[self.index] or operator.finds_repeats
@@ -135,6 +139,27 @@ function Plan:endpoint(spec)
   end
   local endpoint = Endpoint.parse(spec, self.job.source.params, self.rule.where, origin)
   return self:tell("on_endpoint", endpoint) or endpoint
+end
+
+---Opens a source besides the job's own. On Spark it may have only the fields, and then the side has the rows.
+---@param scope djlua.Scope
+---@param endpoint djlua.Endpoint
+---@param outputs string[]
+---@param defaults table
+---@return any source
+---@return any? side See spark/sides/init.lua.
+function Plan:open_other(scope, endpoint, outputs, defaults)
+  if self.settings.sides then return self.settings.sides:open(scope, endpoint, outputs, defaults) end
+  return endpoint:open_source(scope, outputs, defaults)
+end
+
+---What `read` gives, which is plain data. On Spark the tasks get the coordinator's.
+---@generic T
+---@param read fun(): T
+---@return T
+function Plan:agree(read)
+  if self.settings.sides then return self.settings.sides:agree(read) end
+  return read()
 end
 
 ---@private

@@ -12,6 +12,7 @@ local tables = require "djlua.tables"
 ---@field label string
 ---@field fields djlua.Fields
 ---@field handle any Its OtherSide.
+---@field side any On Spark.
 ---@field private plan djlua.Plan
 ---@field private is_fieldless boolean It is an empty file, and so takes any name.
 ---@field private window_field string?
@@ -26,14 +27,14 @@ OtherSide.__index = OtherSide
 function OtherSide.open(plan, spec, needs)
   local endpoint, scope = plan:endpoint(spec), plan.scope
   local outputs = places.outputs(plan.job, plan.settings)
-  local source = endpoint:open_source(scope, outputs, { [".job"] = plan.job.name, [".needs"] = needs })
+  local source, side = plan:open_other(scope, endpoint, outputs, { [".job"] = plan.job.name, [".needs"] = needs })
   if source.feed ~= nil and source.feed.is_endless then
     fault.misuse(nil, "%s never ends, and so cannot be the other side of a check", endpoint.label)
   end
   local fields = Fields.new(scope, source.schema, endpoint.label)
   local handle = ffi.new("OtherSide", { source = source, schema = fields.schema, label = scope:hold(endpoint.label) })
   local self = setmetatable({ label = endpoint.label, fields = fields, handle = scope:hold(handle) }, OtherSide)
-  self.plan, self.is_fieldless = plan, source.schema.count == 0
+  self.plan, self.side, self.is_fieldless = plan, side, source.schema.count == 0
   if self.is_fieldless then
     table.insert(plan.warnings, ("%s: %s is empty, and has no fields"):format(plan.rule.where, self.label))
   end

@@ -19,6 +19,7 @@ end
 ---@return string
 local function heading(join)
   local how = join.built_on and "hash of the " .. join.built_on or "sort-merge"
+  if join.spread then how = ("%s, by %s"):format(how, join.spread) end
   return ("%s: %s join with %s (%s%s; keys average %g bytes)"):format(
     join.name,
     join.type,
@@ -119,6 +120,7 @@ local function json_of(join)
     "algorithm", join.algorithm,
     "built_on", join.built_on,
     "spilled", join.has_spilled,
+    "spread", join.spread,
     "join_input_rows", by_side(join.rows),
     "join_matched_rows", join.matched.left,
     "join_unmatched_left_rows", join.rows.left - join.matched.left,

@@ -7,6 +7,7 @@
 local buffer = require "string.buffer"
 local C = require "djlua.c"
 local Session = require "djlua.spark.session"
+local Sides = require "djlua.spark.sides"
 local Totals = require "djlua.spark.totals"
 local Work = require "djlua.spark.work"
 local carry = require "djlua.spark.carry"
@@ -21,6 +22,7 @@ local tables = require "djlua.tables"
 ---@field inputs djlua.PhaseInput[]?
 ---@field order any
 ---@field own any[]? By partition + 1.
+---@field outputs table<integer, integer>? Of the phase that counts the stage, which is then its `counted_by`.
 
 ---@class djlua.Question
 ---@field name string Of its phase.
@@ -46,6 +48,7 @@ local tables = require "djlua.tables"
 ---@field preamble djlua.PhaseInput[] They come first to every task that plans the job.
 ---@field partitions integer The splits, and then the tails of stages.
 ---@field survey djlua.Survey Of the source.
+---@field sides djlua.Sides
 ---@field carriage djlua.Carriage
 ---@field private splits djlua.Splits
 ---@field private answers table<integer, djlua.Answers> By stage.
@@ -61,7 +64,7 @@ local SPLITS_PER_JUDGE = 8
 ---@param at djlua.Places
 ---@return djlua.Flow
 function Flow.new(pass, at)
-  return setmetatable({
+  local self = setmetatable({
     pass = pass,
     at = at,
     session = Session.open(pass.scope, pass.settings, pass.job),
@@ -72,6 +75,9 @@ function Flow.new(pass, at)
     answers = {},
     first = 1,
   }, Flow)
+  self.sides = Sides.new(self)
+  pass.settings = tables.merge(pass.settings, { sides = self.sides })
+  return self
 end
 
 ---Raises unless the planned job can be spread.
@@ -96,7 +102,7 @@ end
 ---@param spec djlua.Question|djlua.Ending
 ---@return djlua.PhaseSpec
 function Flow:describe(order, spec)
-  local own, inputs = {}, self.preamble
+  local own, inputs, outputs = {}, self.preamble, tables.merge(spec.outputs or {})
   order.brief, order.first, order.answers = self:brief(), self.first, {}
   for i = 1, self.partitions do
     own[i] = { split = not self.carried and self.splits.own[i] or nil, answers = {}, last = spec.own and spec.own[i] }
@@ -104,6 +110,7 @@ function Flow:describe(order, spec)
   for number = order.first, order.last do
     local answers = self.answers[number] or {}
     inputs, order.answers[number] = tables.joined(inputs, answers.inputs or {}), answers.order
+    if order.ending or order.carried_out then outputs = tables.merge(outputs, answers.outputs or {}) end
     for i = 1, answers.own and self.partitions or 0 do
       own[i].answers[number] = answers.own[i]
     end
@@ -114,7 +121,6 @@ function Flow:describe(order, spec)
     order.splits = { order = self.splits.order, count = #self.splits.own }
   end
   inputs = tables.joined(inputs, spec.inputs or {}, self.carried and { self.carried } or self.splits.inputs or {})
-  local outputs = tables.merge(spec.outputs or {})
   if order.carried_out then outputs[order.carried_out] = self.partitions end
   return {
     name = spec.name or "write",
@@ -156,6 +162,9 @@ function Flow:run_leg(order, spec, on_frame)
   end)
   if reports ~= self.partitions then
     fault.fail("%d tasks of %d reported to the coordinator", reports, self.partitions)
+  end
+  for number = order.first, order.last do
+    self.pass.plan.stages[number].counted_by = phase -- the last to run it
   end
   return phase, told
 end
@@ -213,6 +222,7 @@ function Flow:process(outlets)
   stages.number(pass.plan)
   self:show_progress()
   self.carriage = carry.of(pass.scope, pass.plan, pass.source.spell_position ~= nil)
+  self.sides:settle()
   self.splits = splits.of(self)
   self.partitions = #self.splits.own
   for _, stage in ipairs(chain) do

@@ -4,6 +4,7 @@ local C = require "djlua.c"
 local Endpoint = require "djlua.plan.endpoint"
 local Params = require "djlua.job.params"
 local Pass = require "djlua.run.pass"
+local Sides = require "djlua.spark.sides.in_task"
 local carry = require "djlua.spark.carry"
 local fault = require "djlua.fault"
 local job = require "djlua.job"
@@ -134,6 +135,7 @@ end
 function Work.perform(task, brief, act)
   local self = setmetatable({ task = task, brief = brief, shared = brief.shared, seed = brief.seed, chain = {} }, Work)
   local own = { work = self, threads = task.threads, memory = task.memory, skips_diagnosis = true }
+  own.sides = Sides.new(self)
   local report = Pass.perform(load_job(brief), tables.merge(brief.settings, own), function(pass)
     self:plan_job(pass)
     act(self)

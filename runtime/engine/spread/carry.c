@@ -17,38 +17,45 @@ typedef struct {
     uint32_t channel, partition;
     const CarryTerms *terms;
     const Source *source;
+    Buffer *frames; /* by worker */
+    int workers;
 } Carrier;
 
 static Status carrier_start(Operator *base, const Resources *resources, Error *error) {
-    ((Carrier *)base)->source = resources->source;
+    Carrier *self = (Carrier *)base;
+    self->source = resources->source;
+    self->workers = resources->workers;
+    self->frames = NEW_ARRAY(Buffer, self->workers);
     return OK;
 }
 
-/* Only the source that read a row can spell its position. */
-static void spell_positions(const Carrier *self, Batch *batch) {
+static void carrier_close(Operator *base) {
+    Carrier *self = (Carrier *)base;
+    for (int i = 0; i < self->workers; i++) buffer_free(&self->frames[i]);
+    memory_free(self->frames);
+}
+
+void carry_spell_positions(const CarryTerms *terms, const Source *source, Batch *batch) {
+    if (terms->position_slot < 0 || batch->guest) return;
     Cell *spelled = batch_new_column(batch);
     for (uint32_t row = 0; row < batch->rows; row++)
         spelled[row] = batch->states[row].fate == ROW_DROPPED
                            ? (Cell){0}
-                           : source_position(self->source, batch, row, &batch->arena);
-    batch->columns[self->terms->position_slot] = spelled;
-    batch->arrived[self->terms->position_slot] = spelled;
+                           : source_position(source, batch, row, &batch->arena);
+    batch->columns[terms->position_slot] = batch->arrived[terms->position_slot] = spelled;
 }
 
-static Status carrier_encode(Operator *base, Batch *batch, Error *error) {
-    const Carrier *self = (Carrier *)base;
+Status carry_encode(const CarryTerms *terms, const Batch *batch, Buffer *out, Error *error) {
     const char *name = batch->block.source;
     Tail tail = {name ? (uint32_t)strlen(name) + 1 : 0, 0};
-    for (int i = 0; i < self->terms->guest_count; i++)
-        if (self->terms->guests[i] == batch->guest) tail.guest = (uint32_t)i + 1;
+    for (int i = 0; i < terms->guest_count; i++)
+        if (terms->guests[i] == batch->guest) tail.guest = (uint32_t)i + 1;
     if (batch->guest && !tail.guest) return FAIL(error, "internal error: rows of an unknown side");
-    if (self->terms->position_slot >= 0 && !batch->guest) spell_positions(self, batch);
 
     Batch plain = *batch;
     plain.block.source = NULL;
     plain.block.marks.length = 0;
     plain.guest = NULL;
-    Buffer *out = &batch->piece;
     out->length = 0;
     spool_encode(&plain, out);
     buffer_append(out, (Text){name, tail.name_size});
@@ -56,11 +63,16 @@ static Status carrier_encode(Operator *base, Batch *batch, Error *error) {
     return OK;
 }
 
+static Status carrier_encode(Operator *base, Batch *batch, Error *error) {
+    const Carrier *self = (Carrier *)base;
+    carry_spell_positions(self->terms, self->source, batch);
+    return carry_encode(self->terms, batch, &self->frames[batch->worker], error);
+}
+
 static Status carrier_send(Operator *base, Batch *batch, Error *error) {
     const Carrier *self = (Carrier *)base;
-    size_t length = batch->piece.length;
-    batch->piece.length = 0;
-    return frame_write(self->pipe, self->channel, self->partition, batch->piece.bytes, length,
+    const Buffer *frame = &self->frames[batch->worker];
+    return frame_write(self->pipe, self->channel, self->partition, frame->bytes, frame->length,
                        error);
 }
 
@@ -68,7 +80,7 @@ Operator *carrier_new(FramePipe *pipe, uint32_t channel, uint32_t partition,
                       const CarryTerms *terms) {
     Carrier *self = NEW(Carrier);
     *self = (Carrier){
-        .base = {.start = carrier_start, .apply = carrier_encode, .apply_in_order = carrier_send},
+        .base = {.start = carrier_start, .apply = carrier_encode, .apply_in_order = carrier_send, .close = carrier_close},
         .pipe = pipe,
         .channel = channel,
         .partition = partition,
@@ -98,6 +110,7 @@ typedef struct {
     const CarryTerms *terms;
     Arena names; /* a batch's source must last as long as the run */
     const char *last_name;
+    const Text *listed; /* the next of them */
 
     pthread_mutex_t lock; /* guards this group */
     pthread_cond_t changed;
@@ -132,10 +145,15 @@ static Status take_offered(Carried *self, Buffer *bytes, Error *error) {
     return is_cut_short ? FAIL(error, "stopped") : OK;
 }
 
+static Status take_listed(Carried *self, Buffer *bytes, Error *error) {
+    if (self->listed->length) buffer_append(bytes, *self->listed++);
+    return OK;
+}
+
 static Status carried_cut(Source *base, BlockSize size, Block *block, Error *error) {
     Carried *self = (Carried *)base;
     block->bytes.length = block->records = 0;
-    TRY((self->pipe ? take_frame : take_offered)(self, &block->bytes, error));
+    TRY((self->pipe ? take_frame : self->listed ? take_listed : take_offered)(self, &block->bytes, error));
     if (!block->bytes.length) return OK;
     Tail tail = tail_of(block);
     const char *name = block->bytes.bytes + block->bytes.length - sizeof tail - tail.name_size;
@@ -189,6 +207,8 @@ Source *carried_source_new(FramePipe *pipe, uint32_t channel, const Schema *sche
     if (terms->position_slot >= 0) self->base.spell_position = carried_position;
     return &self->base;
 }
+
+void carried_list(Source *source, const Text *frames) { ((Carried *)source)->listed = frames; }
 
 bool carried_offer(Source *source, const char *bytes, size_t length, int milliseconds) {
     Carried *self = (Carried *)source;

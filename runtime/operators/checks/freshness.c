@@ -70,6 +70,16 @@ bool check_freshness_newest(const Operator *freshness, Time *newest, double *age
     return self->newest.is_found;
 }
 
+Text check_freshness_part(const Operator *freshness) {
+    return (Text){(const char *)&((const Freshness *)freshness)->newest, sizeof(Newest)};
+}
+
+void check_freshness_merge(Operator *freshness, const char *part) {
+    Newest newest;
+    memcpy(&newest, part, sizeof newest);
+    newest_take(&((Freshness *)freshness)->newest, newest);
+}
+
 static void freshness_close(Operator *base) { pthread_mutex_destroy(&((Freshness *)base)->lock); }
 
 static Status freshness_open(Operator *base, const Options *options, Schema *schema, Error *error) {

@@ -97,6 +97,34 @@ void held_rows_stamp(HeldRows *self, const char *field, const char *text) {
     if (found) self->stamps[found->slot] = cell_of_label(&self->arena, text);
 }
 
+static Status post_chunks(HeldRows *self, Buffer *chunk, FramePipe *pipe, uint32_t channel,
+                          Error *error) {
+    if (self->last_rows) TRY(spill(self, error));
+    for (uint64_t offset = 0, size; self->file && offset < temp_file_size(self->file);
+         offset += size) {
+        Header header;
+        TRY(temp_file_read_at(self->file, offset, &header, sizeof header, error));
+        size = sizeof header + header.bytes;
+        TRY(temp_file_read_at(self->file, offset, buffer_reserve(chunk, size), size, error));
+        TRY(frame_write(pipe, channel, 0, chunk->bytes, size, error));
+    }
+    return OK;
+}
+
+Status held_rows_post(HeldRows *self, FramePipe *pipe, uint32_t channel, Error *error) {
+    Buffer chunk = {0};
+    Status status = post_chunks(self, &chunk, pipe, channel, error);
+    buffer_free(&chunk);
+    return status;
+}
+
+Status held_rows_receive(HeldRows *self, const char *frame, size_t length, Error *error) {
+    Header header;
+    memcpy(&header, frame, sizeof header);
+    Text packed = {frame + sizeof header, length - sizeof header};
+    return held_rows_append(self, packed, (uint32_t)header.rows, error);
+}
+
 static void unpack(Sending *self, const char *cursor, uint32_t rows) {
     Batch *batch = &self->batch;
     const Cell *stamps = self->held->stamps;

@@ -4,6 +4,7 @@
 
 #include "connectors/connector.h"
 #include "connectors/teller.h"
+#include "core/frame.h"
 
 typedef struct HeldRows HeldRows;
 
@@ -20,6 +21,10 @@ Status held_rows_append(HeldRows *self, Text packed, uint32_t rows, Error *error
 API Status held_rows_add_spelled(HeldRows *self, const char *const *values, Error *error);
 /* Gives every row this text in a field, if there is one of that name. */
 API void held_rows_stamp(HeldRows *self, const char *field, const char *text);
+
+/* Sends them all as frames, each of which another process can add to its own. */
+API Status held_rows_post(HeldRows *self, FramePipe *pipe, uint32_t channel, Error *error);
+API Status held_rows_receive(HeldRows *self, const char *frame, size_t length, Error *error);
 
 /* These two fail if the sink refuses a row. `origin` names the rows, for a sink that makes ids. */
 

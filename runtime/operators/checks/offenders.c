@@ -77,6 +77,13 @@ void offenders_count(Offenders *self, uint64_t *judged, uint64_t *offending) {
     pthread_mutex_unlock(&self->lock);
 }
 
+void offenders_add_counts(Offenders *self, uint64_t judged, uint64_t offending) {
+    pthread_mutex_lock(&self->lock);
+    self->judged += judged;
+    self->offending += offending;
+    pthread_mutex_unlock(&self->lock);
+}
+
 Status offenders_add(Offenders *self, const Cell *cells, Reason reason, const char *source,
                      Cell position, Error *error) {
     arena_reset(&self->labels);

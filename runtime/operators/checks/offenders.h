@@ -33,3 +33,5 @@ Status offenders_add(Offenders *self, const Cell *cells, Reason reason, const ch
 
 /* From any thread: the counts so far. */
 API void offenders_count(Offenders *self, uint64_t *judged, uint64_t *offending);
+/* Adds those of the same check in another process. */
+API void offenders_add_counts(Offenders *self, uint64_t judged, uint64_t offending);

@@ -11,7 +11,7 @@ typedef struct {
 static Status prepare_batch(void *context, Batch *batch, Error *error) {
     const Reading *reading = context;
     Operator *window = reading->other->window;
-    batch_spread(batch, NULL, reading->other->schema->slots);
+    batch_spread(batch, NULL, MAX(batch->slots, reading->other->schema->slots));
     if (window) TRY(window->apply(window, batch, error));
     batch_sweep(batch);
     return reading->prepare(reading->context, batch, error);

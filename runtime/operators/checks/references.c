@@ -1,17 +1,4 @@
-#include "operators/checks/references.h"
-
-#include "operators/checks/pairs.h"
-#include "operators/dedup/sieve.h"
-
-typedef struct {
-    Operator base;
-    OtherSide other;
-    Pairs keys;
-    bool is_optional; /* a key with a missing value passes */
-    Reason reason;
-    Sieve sieve;
-    uint64_t unreadable;
-} References;
+#include "operators/checks/references_state.h"
 
 static void reject_stranger(void *context, Batch *batch, uint32_t row) {
     const References *self = context;
@@ -19,14 +6,18 @@ static void reject_stranger(void *context, Batch *batch, uint32_t row) {
     batch_reject(batch, row, field, self->reason);
 }
 
-static void prepare_keys(const References *self, int side, bool skips_incomplete, Batch *batch) {
+KeyList references_keys(const References *self, int side, Batch *batch) {
+    return pairs_keys(&self->keys, side, side == OTHER || self->is_optional, batch);
+}
+
+static void prepare_keys(const References *self, int side, Batch *batch) {
     KeyList *list = batch->prepared = ARENA_ARRAY(&batch->arena, KeyList, 1);
-    *list = pairs_keys(&self->keys, side, skips_incomplete, batch);
+    *list = references_keys(self, side, batch);
     sieve_hash(&self->sieve, *list);
 }
 
 static Status prepare_other(void *context, Batch *batch, Error *error) {
-    prepare_keys(context, OTHER, true, batch);
+    prepare_keys(context, OTHER, batch);
     return OK;
 }
 
@@ -40,18 +31,26 @@ static Status references_apply_in_order(Operator *base, Batch *batch, Error *err
     return sieve_judge(&((References *)base)->sieve, batch, *(KeyList *)batch->prepared, error);
 }
 
+Status references_provide(References *self, const Resources *resources, Error *error) {
+    self->sieve = (Sieve){.seeks_strangers = true, .on_found = reject_stranger, .context = self};
+    return sieve_start(&self->sieve, resources, error);
+}
+
+void references_await_rows(References *self) {
+    if (sieve_has_spilled(&self->sieve)) self->base.apply_in_order = references_apply_in_order;
+}
+
 static Status references_start(Operator *base, const Resources *resources, Error *error) {
     References *self = (References *)base;
-    self->sieve = (Sieve){.seeks_strangers = true, .on_found = reject_stranger, .context = self};
-    TRY(sieve_start(&self->sieve, resources, error));
+    TRY(references_provide(self, resources, error));
     TRY(other_side_scan(&self->other, resources, self, prepare_other, store_other, error));
-    if (sieve_has_spilled(&self->sieve)) base->apply_in_order = references_apply_in_order;
+    references_await_rows(self);
     return OK;
 }
 
 static Status references_apply(Operator *base, Batch *batch, Error *error) {
     const References *self = (References *)base;
-    prepare_keys(self, HERE, self->is_optional, batch);
+    prepare_keys(self, HERE, batch);
     return base->apply_in_order ? OK : references_apply_in_order(base, batch, error);
 }
 
@@ -82,6 +81,10 @@ Status references_open(const OtherSide *other, const Options *options, const Sch
     if (status != OK) operator_close(&self->base);
     else *opened = &self->base;
     return status;
+}
+
+void references_add_unreadable(Operator *base, uint64_t records) {
+    ((References *)base)->unreadable += records;
 }
 
 uint64_t references_unreadable(const Operator *base) {

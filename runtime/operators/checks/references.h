@@ -9,3 +9,5 @@ API Status references_open(const OtherSide *other, const Options *options, const
                            Operator **references, Error *error);
 /* After the run: the records of the other side that did not parse, whose keys are unknown. */
 API uint64_t references_unreadable(const Operator *references);
+/* Adds those that another process met. */
+API void references_add_unreadable(Operator *references, uint64_t records);

@@ -26,6 +26,12 @@ INLINE void total_add(Total *total, const Decimal *amount) {
     total->has_overflowed |= !decimal_add(side, amount, side);
 }
 
+static void total_merge(Total *total, const Total *part) {
+    total_add(total, &part->gains);
+    total_add(total, &part->losses);
+    total->has_overflowed |= part->has_overflowed;
+}
+
 /* False for a missing value, which adds nothing, and for one that it rejects. */
 INLINE bool factor_read(const Sum *self, const Field *field, Batch *batch, uint32_t row,
                         Decimal *value) {
@@ -54,9 +60,7 @@ static Status sum_apply(Operator *base, Batch *batch, Error *error) {
         if (counts) total_add(&part, &amount);
     }
     pthread_mutex_lock(&self->lock);
-    total_add(&self->total, &part.gains);
-    total_add(&self->total, &part.losses);
-    self->total.has_overflowed |= part.has_overflowed;
+    total_merge(&self->total, &part);
     pthread_mutex_unlock(&self->lock);
     return OK;
 }
@@ -64,6 +68,16 @@ static Status sum_apply(Operator *base, Batch *batch, Error *error) {
 bool check_sum_total(const Operator *sum, Decimal *total) {
     const Total *kept = &((const Sum *)sum)->total;
     return !kept->has_overflowed && decimal_add(&kept->gains, &kept->losses, total);
+}
+
+Text check_sum_part(const Operator *sum) {
+    return (Text){(const char *)&((const Sum *)sum)->total, sizeof(Total)};
+}
+
+void check_sum_merge(Operator *sum, const char *part) {
+    Total total;
+    memcpy(&total, part, sizeof total);
+    total_merge(&((Sum *)sum)->total, &total);
 }
 
 static void sum_close(Operator *base) { pthread_mutex_destroy(&((Sum *)base)->lock); }

@@ -95,6 +95,16 @@ uint64_t check_window_unplaced(const Operator *window) {
     return ((const CheckWindow *)window)->unplaced;
 }
 
+Text check_window_part(const Operator *window) {
+    return (Text){(const char *)&((const CheckWindow *)window)->unplaced, sizeof(uint64_t)};
+}
+
+void check_window_merge(Operator *window, const char *part) {
+    uint64_t unplaced;
+    memcpy(&unplaced, part, sizeof unplaced);
+    ((CheckWindow *)window)->unplaced += unplaced;
+}
+
 static Status day_open(CheckWindow *self, Text day, bool has_zone, Error *error) {
     Moment start;
     Reason reason = time_read(&self->reader, day.bytes, day.length, &start);

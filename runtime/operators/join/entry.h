@@ -58,6 +58,11 @@ INLINE Entry *entry_finish(Buffer *out, size_t start) {
     return entry;
 }
 
+/* Of one that ends with the number of rows that it stands for. */
+INLINE uint64_t entry_count(const Entry *entry) {
+    return ((const uint64_t *)text_end(entry_bytes(entry)))[-1];
+}
+
 INLINE Entry *entry_copy(const Entry *entry, Arena *arena) {
     return memcpy(arena_take(arena, entry->size), entry, entry->size);
 }

@@ -74,6 +74,12 @@ void join_count_keys(Join *join, int side, const Batch *batch, const Keys *keys)
     pthread_mutex_unlock(&join->lock);
 }
 
+void join_count_refused(Join *join, const Batch *batch) {
+    for (uint32_t i = 0; i < batch->rejection_count; i++)
+        join_sample(join, &join->figures.refused_rows, RIGHT, batch, batch->rejections[i].row);
+    join_count(join, &(JoinFigures){.refused = batch->rejection_count});
+}
+
 void join_figures(Operator *base, JoinFigures *figures, MappingFigures *mappings, bool resamples) {
     Join *join = (Join *)base;
     pthread_mutex_lock(&join->lock);
@@ -85,6 +91,36 @@ void join_figures(Operator *base, JoinFigures *figures, MappingFigures *mappings
         if (resamples) left->missing_rows.count = left->unreadable_rows.count = 0;
     }
     pthread_mutex_unlock(&join->lock);
+}
+
+static void append_samples(JoinSamples *samples, const JoinSamples *later) {
+    for (int i = 0; i < later->count && samples->count < JOIN_SAMPLES; i++)
+        memcpy(samples->places[samples->count++], later->places[i], JOIN_PLACE);
+}
+
+void join_add_figures(Operator *base, int side, const JoinFigures *part,
+                      const MappingFigures *mappings) {
+    Join *join = (Join *)base;
+    JoinFigures *total = &join->figures;
+    add_side(&total->sides[side], &part->sides[side]);
+    total->has_spilled |= part->has_spilled;
+    if (side == LEFT) {
+        total->ambiguous += part->ambiguous;
+        append_samples(&total->unmatched_rows, &part->unmatched_rows);
+        append_samples(&total->collapsed_rows, &part->collapsed_rows);
+    } else {
+        total->excess += part->excess;
+        total->refused += part->refused;
+        append_samples(&total->refused_rows, &part->refused_rows);
+    }
+    for (int i = 0; i < join->spec->mapping_count; i++) {
+        KeyGaps *gaps = &join->mapping_figures[i].sides[side];
+        const KeyGaps *later = &mappings[i].sides[side];
+        gaps->missing += later->missing;
+        gaps->unreadable += later->unreadable;
+        append_samples(&gaps->missing_rows, &later->missing_rows);
+        append_samples(&gaps->unreadable_rows, &later->unreadable_rows);
+    }
 }
 
 void join_common_keys(Operator *base, int side, CommonKeys *keys) {

@@ -136,29 +136,38 @@ static uint32_t most_rows_whole(const Join *join) {
     return (uint32_t)MAX(1, MIN(rows, UINT32_MAX));
 }
 
-static Status join_start(Operator *base, const Resources *resources, Error *error) {
-    Join *join = (Join *)base;
-    if (!resources->source) return FAIL(error, "a join cannot be tried on rows by themselves");
-    const Feed *feed = resources->source->feed;
-    size_t memory = resources_memory(resources, "DJLUA_JOIN_BYTES");
+void join_provide(Join *join, const Resources *resources) {
     join->resources = *resources;
-    join->shares = shares_of(memory, resources->workers);
-    join->is_endless = feed && feed->is_endless;
+    join->resources.memory = resources_memory(resources, "DJLUA_JOIN_BYTES");
+    join->shares = shares_of(join->resources.memory, resources->workers);
     join->scratch = join->shelf = scratch_of(resources->temp_folder, join->shares.chunk);
     join->answers = join->tail = sorter_of(BY_ORDER, resources->temp_folder, join->shares.chunk);
     for (int side = LEFT; side < SIDES; side++)
         join->partitions[side] = NEW_ARRAY(Pile, join->shares.partitions);
+}
+
+void join_await_left(Join *join) {
+    join->probes = join->has_table;
+    if (join->probes && !can_grow(join) && !join->spec->counts_keys)
+        join->base.apply_in_order = NULL;
+}
+
+static Status join_start(Operator *base, const Resources *resources, Error *error) {
+    Join *join = (Join *)base;
+    if (!resources->source) return FAIL(error, "a join cannot be tried on rows by themselves");
+    const Feed *feed = resources->source->feed;
+    join->is_endless = feed && feed->is_endless;
+    join_provide(join, resources);
     /* No result depends on the seed. It is random so that no input can be made to collide. */
     if (getentropy(&join->seed, sizeof join->seed) != 0)
         return FAIL_ERRNO(error, "cannot get random bytes from the system");
-    if (should_build_on_left(join, memory)) {
+    if (should_build_on_left(join, join->resources.memory)) {
         join_count(join, &(JoinFigures){.builds_on_left = true});
         return OK;
     }
     TRY(join_read_right(join, error));
-    join->probes = join->has_table;
     if (feed && can_grow(join)) base->most_rows = most_rows_whole(join);
-    if (join->probes && !can_grow(join) && !join->spec->counts_keys) base->apply_in_order = NULL;
+    join_await_left(join);
     return OK;
 }
 
@@ -212,7 +221,7 @@ Status join_open(const JoinSpec *spec, Schema *schema, Operator **opened, Error 
                             .close = join_close,
                             .keeps_state = true},
                    .spec = spec,
-                   .most_taken = spec->allows_many ? spec->most_matches : 2,
+                   .most_taken = join_most_taken(spec),
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .mapping_figures = NEW_ARRAY(MappingFigures, spec->mapping_count)};
     for (int side = LEFT; spec->counts_keys && side < SIDES; side++)

@@ -51,5 +51,8 @@ API Status join_open(const JoinSpec *spec, Schema *schema, Operator **join, Erro
  */
 API void join_figures(Operator *join, JoinFigures *figures, MappingFigures *mappings,
                       bool resamples);
+/* Adds what the same join counted of one side elsewhere, in rows that follow those so far. */
+API void join_add_figures(Operator *join, int side, const JoinFigures *figures,
+                          const MappingFigures *mappings);
 /* After a run that counted keys. */
 API void join_common_keys(Operator *join, int side, CommonKeys *keys);

@@ -108,7 +108,7 @@ Entry *layout_pack(const Layout *self, Batch *batch, const Key *key, const Rejec
         pack_optional(out, rejection->unparsed);
     }
     entry_align(out);
-    Origin origin = {batch->block.source, batch->positions[row]};
+    Origin origin = {.source = batch->block.source, .position = batch->positions[row]};
     buffer_append(out, (Text){(const char *)&origin, sizeof origin});
     return entry_finish(out, start);
 }

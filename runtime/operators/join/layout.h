@@ -17,7 +17,10 @@ typedef enum {
 } Standing;
 
 typedef struct {
-    const char *source;
+    union {
+        const char *source;
+        uintptr_t source_number; /* on its way to another process */
+    };
     uint64_t position;
 } Origin;
 
@@ -50,6 +53,8 @@ void layout_unpack(const Layout *layout, const Entry *const *partners, Batch *ba
 void layout_complete(const Layout *layout, Batch *batch);
 /* Of an entry that was packed with one. */
 Rejection layout_rejection(const Layout *layout, const Entry *entry, Arena *arena);
+
+INLINE Origin *entry_origin_at(Entry *entry) { return (Origin *)((char *)entry + entry->size) - 1; }
 
 INLINE Origin entry_origin(const Entry *entry) {
     return ((const Origin *)text_end(entry_bytes(entry)))[-1];

@@ -43,13 +43,11 @@ static void pack_rows(const Reading *reading, Batch *batch, Load *load) {
     }
     for (uint32_t i = 0; keeps && i < keys->keyless_count; i++)
         layout_pack(layout, batch, &(Key){.row = keys->keyless[i].row}, NULL, &load->alone);
-    for (uint32_t i = 0; i < batch->rejection_count; i++) {
+    for (uint32_t i = 0; !join->is_endless && i < batch->rejection_count; i++) {
         const Rejection *rejection = &batch->rejections[i];
-        join_sample(join, &join->figures.refused_rows, RIGHT, batch, rejection->row);
-        if (!join->is_endless)
-            layout_pack(layout, batch, &(Key){.row = rejection->row}, rejection, &load->refused);
+        layout_pack(layout, batch, &(Key){.row = rejection->row}, rejection, &load->refused);
     }
-    join_count(join, &(JoinFigures){.refused = batch->rejection_count});
+    join_count_refused(join, batch);
 }
 
 static Status partition(Join *join, const Entry *entry, Error *error) {
@@ -70,21 +68,26 @@ static Status spill_table(Join *join, Error *error) {
     return OK;
 }
 
+Status join_add_right(Join *join, const Entry *entry, Error *error) {
+    Table *table = &join->table;
+    if (join->has_table &&
+        table_cost(table->count + 1, table->bytes + entry->size) > join->shares.table)
+        TRY(spill_table(join, error));
+    if (!join->has_table) return partition(join, entry, error);
+    table_add(table, entry);
+    return OK;
+}
+
 static Status store(void *context, Batch *batch, Error *error) {
     Reading *reading = context;
     const Load *load = &reading->loads[batch->worker];
     Join *join = reading->join;
-    Table *table = &join->table;
     if (join->key_counts[RIGHT]) key_counts_add(join->key_counts[RIGHT], &load->keys);
     FOR_ENTRIES(buffer_text(&load->candidates), entry) {
         if (join->spec->digests)
             reading->digest = XXH3_64bits_withSeed(
                 entry + 1, entry->size - sizeof *entry - sizeof(Origin), reading->digest);
-        if (join->has_table &&
-            table_cost(table->count + 1, table->bytes + entry->size) > join->shares.table)
-            TRY(spill_table(join, error));
-        if (join->has_table) table_add(table, entry);
-        else TRY(partition(join, entry, error));
+        TRY(join_add_right(join, entry, error));
     }
     FOR_ENTRIES(buffer_text(&load->alone), entry)
     TRY(tail_add(&reading->tail, entry, STANDING_ALONE, error));
@@ -133,6 +136,12 @@ Status join_seal(Join *join, int side, Error *error) {
     return OK;
 }
 
+Status join_end_right(Join *join, Error *error) {
+    if (join->has_table) table_index(&join->table);
+    join_count(join, &(JoinFigures){.has_spilled = !join->has_table});
+    return join_seal(join, RIGHT, error);
+}
+
 static Status read_right(Join *join, const Table *filter, Error *error) {
     Reading reading = {join, filter, .tail = {&join->tail, .memory = join->shares.feed}};
     join->has_table = !join->spec->sorts || join->is_endless;
@@ -140,9 +149,8 @@ static Status read_right(Join *join, const Table *filter, Error *error) {
     if (status == OK) status = sort_feed_flush(&reading.tail, error);
     sort_feed_free(&reading.tail);
     TRY(status);
-    if (join->has_table) table_index(&join->table);
-    join_count(join, &(JoinFigures){.digest = reading.digest, .has_spilled = !join->has_table});
-    return join_seal(join, RIGHT, error);
+    join_count(join, &(JoinFigures){.digest = reading.digest});
+    return join_end_right(join, error);
 }
 
 Status join_read_right(Join *join, Error *error) { return read_right(join, NULL, error); }

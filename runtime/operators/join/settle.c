@@ -27,8 +27,7 @@ typedef struct {
     Pile shelf;
 } Settler;
 
-/* Of the right row that has this rank, from 0, among at least `count` of its key. */
-static Standing standing_of(const JoinSpec *spec, bool is_matched, uint64_t rank, uint64_t count) {
+Standing standing_of(const JoinSpec *spec, bool is_matched, uint64_t rank, uint64_t count) {
     if (!is_matched) return spec->keeps[RIGHT] ? STANDING_ALONE : STANDING_NONE;
     if (spec->allows_many) return rank >= spec->most_matches ? STANDING_EXCESS : STANDING_NONE;
     bool is_joined = count == 1 || (rank == 0 && spec->only_warns);
@@ -257,7 +256,7 @@ Status join_settle(Operator *base, Error *error) {
     if (join->figures.builds_on_left) TRY(join_read_right_last(join, error));
     TRY(settle_partitions(join, error));
     TRY(sweep_table(join, error));
-    table_free(&join->table); /* no batch is in flight that could point into it */
+    if (!join->keeps_table) table_free(&join->table); /* no batch in flight points into it */
     memory_release();
     TRY(sorter_merge(&join->answers, join->shares.merge, error));
     return sorter_merge(&join->tail, join->shares.merge, error);

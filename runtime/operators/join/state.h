@@ -61,7 +61,7 @@ typedef struct {
     const JoinSpec *spec;
     Layout layout;
     Reason unmatched, ambiguous, standings[STANDING_REFUSED];
-    uint32_t most_taken; /* of one key's rows. Two tell that there are several. */
+    uint32_t most_taken;
 
     Resources resources;
     Shares shares;
@@ -69,6 +69,7 @@ typedef struct {
     bool is_endless;
     bool has_table; /* with all the right rows that can match */
     bool probes;    /* the table was there before the first batch */
+    bool keeps_table; /* after settling, for its marks */
     Table table;
 
     Scratch scratch, shelf; /* for the partitions, and for the rows of keys that have many */
@@ -84,14 +85,27 @@ typedef struct {
     KeyCounts *key_counts[SIDES];
 } Join;
 
+/* Of one key's rows. Two tell that there are several. */
+INLINE uint32_t join_most_taken(const JoinSpec *spec) {
+    return spec->allows_many ? spec->most_matches : 2;
+}
+
 INLINE Pile *join_partition(const Join *join, int side, uint64_t hash) {
     return &join->partitions[side][(uint16_t)hash % join->shares.partitions];
 }
+
+/* join.c */
+
+/* Starting is these two, with the right side read between them. */
+void join_provide(Join *join, const Resources *resources);
+void join_await_left(Join *join);
 
 /* figures.c */
 
 void join_count_keys(Join *join, int side, const Batch *batch, const Keys *keys);
 void join_sample(Join *join, JoinSamples *samples, int side, const Batch *batch, uint32_t row);
+/* Of a batch of the right side. */
+void join_count_refused(Join *join, const Batch *batch);
 /* Adds the counts that `part` has. */
 void join_count(Join *join, const JoinFigures *part);
 /* Counts the right rows of a key, when a left row first has it. */
@@ -104,6 +118,10 @@ Status join_read_right(Join *join, Error *error);
 /* The same once the left keys are in their partitions, but it keeps only the rows that they match.
  */
 Status join_read_right_last(Join *join, Error *error);
+/* In place of reading, once `has_table` is set: each row that can match, and then their end. The
+ * rows of one key come in their order. */
+Status join_add_right(Join *join, const Entry *entry, Error *error);
+Status join_end_right(Join *join, Error *error);
 Status join_seal(Join *join, int side, Error *error);
 /* Puts a right row in the tail, where its standing takes the place of its hash. */
 Status tail_add(SortFeed *tail, Entry *entry, Standing standing, Error *error);
@@ -118,6 +136,8 @@ void join_weave(Join *join, Batch *batch, const Match *matches, Slice slice);
 
 /* settle.c */
 
+/* Of the right row that has this rank, from 0, among at least `count` of its key. */
+Standing standing_of(const JoinSpec *spec, bool is_matched, uint64_t rank, uint64_t count);
 Status join_settle(Operator *base, Error *error);
 
 /* pieces.c */

@@ -10,18 +10,23 @@ INLINE void pack_cells(const Pairs *pairs, int side, const Batch *batch, uint32_
         cell_pack(out, batch_cell(batch, pair->sides[side].slot, row));
 }
 
+void compare_pack(const Compare *self, int side, const Batch *batch, const Key *key, Buffer *out) {
+    uint64_t order = (uint64_t)side << SIDE_SHIFT | batch->number << 32 | key->row;
+    size_t start = entry_start(out, order, (uint64_t)key->hash << 32, key->text);
+    pack_cells(&self->keys, side, batch, (uint32_t)key->row, out);
+    pack_cells(&self->fields, side, batch, (uint32_t)key->row, out);
+    entry_finish(out, start);
+}
+
 static Status pack_rows(Compare *self, int side, Batch *batch, Error *error) {
     Packer *packer = &self->packers[batch->worker];
     KeyList list = pairs_keys(&self->keys, side, false, batch);
     keys_hash(list.keys, list.count, self->seed);
     for (const Key *key = list.keys; key < list.keys + list.count; key++) {
-        uint64_t order = (uint64_t)side << SIDE_SHIFT | batch->number << 32 | key->row;
         packer->draft.length = 0;
-        entry_start(&packer->draft, order, (uint64_t)key->hash << 32, key->text);
-        pack_cells(&self->keys, side, batch, (uint32_t)key->row, &packer->draft);
-        pack_cells(&self->fields, side, batch, (uint32_t)key->row, &packer->draft);
+        compare_pack(self, side, batch, key, &packer->draft);
         SortFeed *feed = &packer->feeds[key->hash % (uint32_t)self->lane_count];
-        TRY(sort_feed_add(feed, entry_finish(&packer->draft, 0), error));
+        TRY(sort_feed_add(feed, (Entry *)packer->draft.bytes, error));
     }
     return OK;
 }
@@ -52,8 +57,7 @@ static Status keep_unreadable(void *context, Batch *batch, Error *error) {
 }
 
 /* The feeds take half of the memory, merging a quarter, and the findings an eighth. */
-static Status compare_start(Operator *base, const Resources *resources, Error *error) {
-    Compare *self = (Compare *)base;
+void compare_provide(Compare *self, const Resources *resources) {
     self->memory = resources_memory(resources, "DJLUA_GROUP_BYTES");
     self->packer_count = resources->workers;
     self->packers = NEW_ARRAY(Packer, self->packer_count);
@@ -67,6 +71,11 @@ static Status compare_start(Operator *base, const Resources *resources, Error *e
         for (int worker = 0; worker < self->packer_count; worker++)
             self->packers[worker].feeds[i] = (SortFeed){&self->lanes[i], .memory = feed};
     }
+}
+
+static Status compare_start(Operator *base, const Resources *resources, Error *error) {
+    Compare *self = (Compare *)base;
+    compare_provide(self, resources);
     /* No result depends on the seed. It is random so that no input can be made to collide. */
     if (getentropy(&self->seed, sizeof self->seed) != 0)
         return FAIL_ERRNO(error, "cannot get random bytes from the system");

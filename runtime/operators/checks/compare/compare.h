@@ -31,3 +31,5 @@ API Status compare_open(const OtherSide *other, const Options *options, const Sc
                         Offenders *offenders, Schema *layout, Operator **compare, Error *error);
 /* After the run. */
 API const Comparison *compare_figures(const Operator *compare);
+/* Adds those of other keys. */
+API void compare_add_figures(Operator *compare, const Comparison *part);

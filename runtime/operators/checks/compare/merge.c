@@ -66,7 +66,7 @@ static Status merge_key(Merger *self, Sorter *lane, Error *error) {
     do {
         int side = side_of(lane->entry);
         if (!firsts[side]) firsts[side] = copy_of(self, lane->entry);
-        finding.rows[side]++;
+        finding.rows[side] += self->compare->has_counts ? entry_count(lane->entry) : 1;
         TRY(sorter_advance(lane, error));
     } while (lane->entry && entry_compare_keys(lane->entry, first) == 0);
     self->figures.keys++;
@@ -89,7 +89,8 @@ static Status merge_lanes(Merger *self, Compare *compare, Error *error) {
     return sort_feed_flush(&self->findings, error);
 }
 
-static void add_figures(Compare *self, const Comparison *part) {
+void compare_add_figures(Operator *base, const Comparison *part) {
+    Compare *self = (Compare *)base;
     Comparison *total = &self->figures;
     pthread_mutex_lock(&self->lock);
     total->keys += part->keys;
@@ -104,7 +105,7 @@ static Status merge_share(void *context, Error *error) {
     Merger self = {compare, .findings = {&compare->findings, .memory = memory},
                    .figures.differing = NEW_ARRAY(uint64_t, compare->fields.count)};
     Status status = merge_lanes(&self, compare, error);
-    add_figures(compare, &self.figures);
+    compare_add_figures(&compare->base, &self.figures);
     memory_free(self.figures.differing);
     sort_feed_free(&self.findings);
     arena_free(&self.arena);

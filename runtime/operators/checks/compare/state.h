@@ -43,11 +43,16 @@ typedef struct {
     int packer_count, lane_count;
     Sorter lanes[MOST_LANES], findings;
     atomic_int next_lane;
+    bool has_counts; /* each entry stands for entry_count rows */
 
     pthread_mutex_t lock; /* guards the figures while lanes are merged */
     Comparison figures;
 } Compare;
 
+/* The first half of starting: makes the lanes. */
+void compare_provide(Compare *self, const Resources *resources);
+/* Appends the entry of the row that has this hashed key. */
+void compare_pack(const Compare *self, int side, const Batch *batch, const Key *key, Buffer *out);
 /* The cells of the key and then of the fields; all absent if there is no entry. */
 Cell *compare_unpack(const Compare *self, const Entry *entry, Arena *arena);
 /* `cells` has those of each side. */

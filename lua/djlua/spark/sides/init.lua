@@ -1,0 +1,158 @@
+-- The other sides of a job, as the coordinator has them: what its joins, lookups and checks read besides its rows.
+--
+-- A small one is read here, once, and broadcast, so every task sees one version and needs no way to reach it. A large
+-- one is split as the job's own source is. Tasks plan the job against the fields that were found here: see in_task.lua.
+local Scope = require "djlua.scope"
+local carry = require "djlua.spark.carry"
+local copy = require "djlua.spark.sides.copy"
+local fault = require "djlua.fault"
+local figures = require "djlua.show.figures"
+local schema = require "djlua.spark.schema"
+local splits = require "djlua.spark.splits"
+
+---@class djlua.SideOutline What the tasks are told of one.
+---@field schema table
+---@field spells_positions boolean
+---@field channel integer Of its copy.
+
+---@class djlua.Side
+---@field copy djlua.SideCopy? Once it is settled, if it is small,
+---@field splits djlua.Splits? and if it is not.
+---@field private flow djlua.Flow
+---@field private endpoint djlua.Endpoint
+---@field private outputs string[]
+---@field private needs string[]?
+---@field private outline djlua.SideOutline
+---@field private scope djlua.Scope Has the source until it is copied or split.
+---@field private source any
+---@field private view djlua.Flow?
+---@field private sent djlua.PhaseInput?
+local Side = {}
+Side.__index = Side
+
+---@class djlua.Sides
+---@field private flow djlua.Flow
+---@field private dictionaries djlua.Side[]
+local Sides = {}
+Sides.__index = Sides
+
+-- Of a copy. The second is for a side that cannot be split, and is about what Spark's driver can spare.
+local SMALL_BYTES, MOST_BYTES = 32 * 2 ^ 20, 192 * 2 ^ 20
+
+---Specs force a tiny limit, so that small inputs take the path of large ones.
+---@return number
+local function small_bytes() return tonumber(os.getenv "DJLUA_BROADCAST_BYTES" or "") or SMALL_BYTES end
+
+---@private
+---@return any source As a job that read this side would survey it.
+function Side:survey()
+  local pass = setmetatable({ scope = self.scope }, { __index = self.flow.pass })
+  local at = { from = self.endpoint, outputs = self.outputs }
+  self.view = setmetatable({ at = at, pass = pass }, { __index = self.flow })
+  pass.source = splits.survey(self.view)
+  return pass.source
+end
+
+---@private
+function Side:read_if_small()
+  if self.view then return end
+  local refusal = splits.refusal(self.endpoint)
+  local limit = refusal and MOST_BYTES or small_bytes()
+  self.copy = self.source.bytes <= limit and copy.of(self.source, self.needs, limit) or nil
+  self.scope:close()
+  if self.copy or not refusal then return end
+  local message = "cannot run on Spark: the other side is over %s, and so must be split, but %s"
+  fault.misuse(self.endpoint.where, message, figures.bytes(limit), refusal)
+end
+
+---@private
+function Side:split()
+  if not self.view and schema.outline(schema.pack(self:survey().schema)) ~= schema.outline(self.outline.schema) then
+    fault.fail("%s has other fields than it had when the job began", self.endpoint.label)
+  end
+  self.splits = splits.of(self.view)
+end
+
+---@return djlua.PhaseInput # Of its copy.
+function Side:broadcast()
+  self.sent = self.sent or { broadcast = copy.broadcast(self.copy, self.flow.session, self.outline.channel) }
+  return self.sent
+end
+
+---@return djlua.Splits # A copy is one split, which has no order.
+function Side:reading()
+  if self.copy then return { own = { {} }, inputs = { self:broadcast() } } end
+  return self.splits
+end
+
+---@return integer
+function Side:split_count() return self.copy and 1 or #self.splits.own end
+
+---For a side that planning itself reads, whatever its size.
+---@param scope djlua.Scope
+---@param needs string[] Its only fields that matter.
+---@return any source
+function Side:read_now(scope, needs)
+  if self.view then
+    fault.misuse(nil, "cannot run on Spark: only its tasks can read %s: use rules.join", self.endpoint.label)
+  end
+  self.copy = copy.of(self.source, needs, math.huge)
+  self.scope:close()
+  table.insert(self.flow.sides.dictionaries, self)
+  return copy.replay(scope, self.copy, self.outline)
+end
+
+---@param flow djlua.Flow
+---@return djlua.Sides
+function Sides.new(flow)
+  flow.shared.sides, flow.shared.agreed = {}, {}
+  return setmetatable({ flow = flow, dictionaries = {} }, Sides)
+end
+
+---See Plan:open_other.
+---@param scope djlua.Scope
+---@param endpoint djlua.Endpoint
+---@param outputs string[]
+---@param defaults table
+---@return any source It has the fields, and no rows.
+---@return djlua.Side?
+function Sides:open(scope, endpoint, outputs, defaults)
+  local flow = self.flow
+  local side = setmetatable({ flow = flow, endpoint = endpoint, outputs = outputs, needs = defaults[".needs"] }, Side)
+  side.scope = flow.pass.scope:hold(Scope.new(), Scope.close)
+  local source = endpoint:needs_spark() and side:survey() or endpoint:open_source(side.scope, outputs, defaults)
+  if source.feed ~= nil and source.feed.is_endless then return source end
+  local spells = source.spell_position ~= nil
+  side.source = source
+  side.outline = { schema = schema.pack(source.schema), spells_positions = spells, channel = flow.session:channel() }
+  table.insert(flow.shared.sides, side.outline)
+  return carry.empty_source(scope, source.schema, spells), side
+end
+
+---See Plan:agree.
+---@param read fun(): any
+---@return any
+function Sides:agree(read)
+  local value = read()
+  table.insert(self.flow.shared.agreed, { value })
+  return value
+end
+
+---Copies or splits each side that a stage reads. Call it before the first phase.
+function Sides:settle()
+  local list = {}
+  for _, stage in ipairs(self.flow.pass.plan.stages) do
+    list[#list + 1] = stage.side
+  end
+  for _, side in ipairs(list) do
+    side:read_if_small()
+  end
+  for _, side in ipairs(self.dictionaries) do
+    table.insert(self.flow.preamble, side:broadcast())
+  end
+  for _, side in ipairs(list) do
+    if not side.copy then side:split() end
+  end
+end
+
+return Sides
