@@ -97,7 +97,8 @@ local function arrange(plan, options)
   other:share_window(options.with_window)
   local layout = Fields.new(plan.scope, ffi.new "Schema", "the rows of a comparison")
   fault.call(nil, C.compare_open, other.handle, settings, plan.fields.schema, check.offenders, layout.schema, opened)
-  plan:add_stage(opened[0], "compare", { check = check, field_count = #fields }, other.side)
+  local window = other.handle.window ~= nil and other.handle.window or nil
+  plan:add_stage(opened[0], "compare", { check = check, field_count = #fields, window = window }, other.side)
   check.layout, check.verdict = layout, judge_of(C.compare_figures(opened[0]), fields, other)
 end
 

@@ -78,6 +78,7 @@ end
 local function sum_other_side(plan, options)
   local endpoint, other = plan:endpoint(options.with), {}
   endpoint:check_options "read_options"
+  plan:refuse_distant(endpoint, "copy it to a file in an earlier step")
   local summing = {
     field = options.with_field or options.field,
     times = options.with_times or not options.with_field and options.times or nil,

@@ -153,6 +153,19 @@ function Plan:open_other(scope, endpoint, outputs, defaults)
   return endpoint:open_source(scope, outputs, defaults)
 end
 
+---For an endpoint that the process which plans must read by itself.
+---@param endpoint djlua.Endpoint
+---@param advice string
+function Plan:refuse_distant(endpoint, advice)
+  if not (self.settings.spark and endpoint:needs_spark()) then return end
+  fault.misuse(
+    nil,
+    "cannot run on Spark: it is read by the coordinator, which cannot read %s: %s",
+    endpoint.label,
+    advice
+  )
+end
+
 ---What `read` gives, which is plain data. On Spark the tasks get the coordinator's.
 ---@generic T
 ---@param read fun(): T

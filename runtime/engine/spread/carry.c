@@ -79,12 +79,14 @@ static Status carrier_send(Operator *base, Batch *batch, Error *error) {
 Operator *carrier_new(FramePipe *pipe, uint32_t channel, uint32_t partition,
                       const CarryTerms *terms) {
     Carrier *self = NEW(Carrier);
-    *self = (Carrier){
-        .base = {.start = carrier_start, .apply = carrier_encode, .apply_in_order = carrier_send, .close = carrier_close},
-        .pipe = pipe,
-        .channel = channel,
-        .partition = partition,
-        .terms = terms};
+    *self = (Carrier){.base = {.start = carrier_start,
+                               .apply = carrier_encode,
+                               .apply_in_order = carrier_send,
+                               .close = carrier_close},
+                      .pipe = pipe,
+                      .channel = channel,
+                      .partition = partition,
+                      .terms = terms};
     return &self->base;
 }
 
@@ -153,7 +155,9 @@ static Status take_listed(Carried *self, Buffer *bytes, Error *error) {
 static Status carried_cut(Source *base, BlockSize size, Block *block, Error *error) {
     Carried *self = (Carried *)base;
     block->bytes.length = block->records = 0;
-    TRY((self->pipe ? take_frame : self->listed ? take_listed : take_offered)(self, &block->bytes, error));
+    TRY((self->pipe     ? take_frame
+         : self->listed ? take_listed
+                        : take_offered)(self, &block->bytes, error));
     if (!block->bytes.length) return OK;
     Tail tail = tail_of(block);
     const char *name = block->bytes.bytes + block->bytes.length - sizeof tail - tail.name_size;

@@ -72,7 +72,8 @@ static Status file_other(void *census, Batch *batch, Error *error) {
 
 Status census_read(Operator *base, const Resources *resources, Error *error) {
     TRY(census_start(base, resources, error));
-    return other_side_scan(&((Census *)base)->other, resources, base, take_other, file_other, error);
+    return other_side_scan(&((Census *)base)->other, resources, base, take_other, file_other,
+                           error);
 }
 
 typedef struct {

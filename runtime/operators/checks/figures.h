@@ -10,7 +10,8 @@ API bool check_sum_total(const Operator *sum, Decimal *total);
 /* Of "check_freshness": the newest time, and the seconds since then. False if there is none. */
 API bool check_freshness_newest(const Operator *freshness, Time *newest, double *age);
 
-/* What such an operator has measured, as bytes, and the same added to its twin in another process. */
+/* What such an operator has measured, as bytes, and the same added to its twin in another process.
+ */
 API Text check_window_part(const Operator *window);
 API void check_window_merge(Operator *window, const char *part);
 API Text check_sum_part(const Operator *sum);

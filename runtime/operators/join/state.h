@@ -67,8 +67,8 @@ typedef struct {
     Shares shares;
     uint64_t seed;
     bool is_endless;
-    bool has_table; /* with all the right rows that can match */
-    bool probes;    /* the table was there before the first batch */
+    bool has_table;   /* with all the right rows that can match */
+    bool probes;      /* the table was there before the first batch */
     bool keeps_table; /* after settling, for its marks */
     Table table;
 

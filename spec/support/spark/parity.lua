@@ -19,6 +19,10 @@ local function outcome(box, arguments, files)
   for _, key in ipairs(result.summary and { "engine", "application" } or {}) do
     result[key], result.summary[key] = result.summary[key], nil
   end
+  result.spreads = {}
+  for i, join in ipairs(result.summary and result.summary.joins or {}) do
+    result.spreads[i], join.spread, join.built_on, join.spilled = join.spread, nil, nil, nil
+  end
   local found = { status = result.status, summary = timeless(result.summary), files = {} }
   for _, name in ipairs(files) do
     local text = box:read(name)

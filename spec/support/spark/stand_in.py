@@ -7,6 +7,7 @@ STAND_IN_FAULTS lists any of:
   reverse    the last task runs first
   bare       tasks run in a root that has only the bundle and /proc
 STAND_IN_ARGUMENTS names a file for its arguments, one a line.
+STAND_IN_LOADS names a file for a line about each task: its phase, and the bytes of its input.
 """
 from __future__ import annotations
 
@@ -105,6 +106,9 @@ class Driver:
         written: list[list[Frame]] = [[] for _ in range(count)]
         for done, i in enumerate(reversed(range(count)) if "reverse" in self.faults else range(count), 1):
             frames = [frame for partitions in inputs for frame in partitions[i]]
+            if "STAND_IN_LOADS" in os.environ:
+                with open(os.environ["STAND_IN_LOADS"], "a") as loads:
+                    print(order["name"], sum(len(frame.payload) for frame in frames), sep="\t", file=loads)
             written[i] = self.task(phase, {**order, "partition": i, "own": request["own"][i]}, frames)
             self.send(wire.signal(wire.PROGRESS, {"done": done, "total": count}))
         phase.written = written

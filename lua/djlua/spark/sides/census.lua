@@ -73,7 +73,7 @@ function census.of_other(flow, stage, order, on_frame)
   local phase = flow.session:phase {
     name = "other side of " .. order.name,
     work = "djlua.spark.sides.reader",
-    order = tables.merge(order, { brief = flow:brief(), splits = reading.order }),
+    order = tables.merge(order, { brief = flow:brief(), splits = reading.order, is_copy = stage.side.copy ~= nil }),
     own = reading.own,
     inputs = tables.joined(flow.preamble, reading.inputs or {}),
     outputs = outputs,

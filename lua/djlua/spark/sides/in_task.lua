@@ -26,9 +26,9 @@ function Side:read_now() return self.source end
 ---@param own any
 ---@return any source
 function Side:open_split(order, own)
-  if order == nil then return self.source end
   local pass = setmetatable({ source = self.source }, { __index = self.work.pass })
-  local source = splits.open(setmetatable({ at_from = self.endpoint, pass = pass }, { __index = self.work }), order, own)
+  local source =
+    splits.open(setmetatable({ at_from = self.endpoint, pass = pass }, { __index = self.work }), order, own)
   if schema.outline(schema.pack(source.schema)) ~= schema.outline(self.outline.schema) then
     fault.fail("%s has other fields for a task than it had when the job began", self.endpoint.label)
   end

@@ -6,7 +6,6 @@ local Scope = require "djlua.scope"
 local carry = require "djlua.spark.carry"
 local copy = require "djlua.spark.sides.copy"
 local fault = require "djlua.fault"
-local figures = require "djlua.show.figures"
 local schema = require "djlua.spark.schema"
 local splits = require "djlua.spark.splits"
 
@@ -61,8 +60,8 @@ function Side:read_if_small()
   self.copy = self.source.bytes <= limit and copy.of(self.source, self.needs, limit) or nil
   self.scope:close()
   if self.copy or not refusal then return end
-  local message = "cannot run on Spark: the other side is over %s, and so must be split, but %s"
-  fault.misuse(self.endpoint.where, message, figures.bytes(limit), refusal)
+  local message = "cannot run on Spark: the other side is over %d MB, and so must be split, but %s"
+  fault.misuse(self.endpoint.where, message, limit / 2 ^ 20, refusal)
 end
 
 ---@private
@@ -79,7 +78,7 @@ function Side:broadcast()
   return self.sent
 end
 
----@return djlua.Splits # A copy is one split, which has no order.
+---@return djlua.Splits # A copy is one split.
 function Side:reading()
   if self.copy then return { own = { {} }, inputs = { self:broadcast() } } end
   return self.splits
@@ -93,9 +92,6 @@ function Side:split_count() return self.copy and 1 or #self.splits.own end
 ---@param needs string[] Its only fields that matter.
 ---@return any source
 function Side:read_now(scope, needs)
-  if self.view then
-    fault.misuse(nil, "cannot run on Spark: only its tasks can read %s: use rules.join", self.endpoint.label)
-  end
   self.copy = copy.of(self.source, needs, math.huge)
   self.scope:close()
   table.insert(self.flow.sides.dictionaries, self)

@@ -12,7 +12,8 @@ local function read(work)
   local task, order = work.task, work.task.order
   local stage = work.plan.stages[order.stage]
   local way = stages.of(stage) --[[@as djlua.CensusWay]]
-  local taken = work:hold(way.census(stage, census.terms(work, stage.side:open_split(order.splits, task.own))))
+  local source = order.is_copy and stage.side:read_now() or stage.side:open_split(order.splits, task.own)
+  local taken = work:hold(way.census(stage, census.terms(work, source)))
   fault.call(nil, C.census_read, taken, census.resources(work))
   local stash = order.stash and ffi.new("Post", task.pipe, order.stash, task.partitions)
   fault.call(nil, C.census_send, taken, ffi.new("Post", task.pipe, order.other, order.judges), stash)

@@ -11,10 +11,11 @@ local tally = require "djlua.spark.stages.tally"
 ---@class djlua.PlannedComparison The detail of its stage.
 ---@field check djlua.PlannedCheck
 ---@field field_count integer
+---@field window any? The operator of the other side's.
 ---@field order djlua.CensusOrder? On Spark's coordinator,
 ---@field other djlua.SparkPhase? with the phase that read the other side.
 
----@alias djlua.ComparisonCounts { keys: any, problems: any[], differing: any[] }
+---@alias djlua.ComparisonCounts { keys: any, problems: any[], differing: any[], unplaced: string? }
 
 ---@param stage djlua.Stage
 ---@return djlua.ComparisonCounts
@@ -27,6 +28,8 @@ local function counts_of(stage)
   for i = 1, stage.detail.field_count do
     counts.differing[i] = found.differing[i - 1]
   end
+  local part = stage.detail.window and C.check_window_part(stage.detail.window)
+  counts.unplaced = part and ffi.string(part.bytes, part.length)
   return counts
 end
 
@@ -37,6 +40,7 @@ local function add_counts(stage, list)
     local differing = ffi.new("uint64_t[?]", #counts.differing + 1, counts.differing)
     local part = ffi.new("Comparison", { keys = counts.keys, problems = counts.problems, differing = differing })
     C.compare_add_figures(stage.work, part)
+    if counts.unplaced then C.check_window_merge(stage.detail.window, counts.unplaced) end
   end
 end
 

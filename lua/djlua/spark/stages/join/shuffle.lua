@@ -48,7 +48,12 @@ end
 ---@return table # What join_forward reads of it.
 local function flags_of(spec)
   local keeps = { spec.keeps[C.LEFT], spec.keeps[C.RIGHT] }
-  return { keeps = keeps, allows_many = spec.allows_many, most_matches = spec.most_matches, only_warns = spec.only_warns }
+  return {
+    keeps = keeps,
+    allows_many = spec.allows_many,
+    most_matches = spec.most_matches,
+    only_warns = spec.only_warns,
+  }
 end
 
 ---@param flow djlua.Flow
