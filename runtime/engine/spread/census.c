@@ -118,7 +118,7 @@ static Status send_all(Sending *self, Error *error) {
 
 Status census_send(Operator *base, const Post *letters, const Post *stash, Error *error) {
     Census *census = (Census *)base;
-    Sending self = {census, mailbag_of(*letters, census->memory)};
+    Sending self = {census, .letters = mailbag_of(*letters, census->memory)};
     if (stash) self.stash = mailbag_of(*stash, census->memory * stash->partitions);
     Status status = send_all(&self, error);
     mailbag_free(&self.letters);

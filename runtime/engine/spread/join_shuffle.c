@@ -147,7 +147,7 @@ Status join_forward(const JoinSpec *spec, const Forwarding *forwarding, const Re
                     JoinFigures *figures, Error *error) {
     size_t memory = census_memory(resources);
     Forwarder self = {spec, forwarding, figures, mailbag_of(forwarding->rows, memory),
-                      scratch_of(resources->temp_folder, census_chunk(memory))};
+                      .scratch = scratch_of(resources->temp_folder, census_chunk(memory))};
     Status status = forward_all(&self, error);
     mailbag_free(&self.mailbag);
     scratch_clear(&self.scratch);
