@@ -1,5 +1,5 @@
 /* Places that only Spark reaches. lua/djlua/spark opens them. */
-#include "connectors/connector.h"
+#include "connectors/file.h"
 
 #include "formats/stack.h"
 
@@ -8,10 +8,11 @@ const Connector hdfs_connector = {
     .has_formats = true,
     .read_options = "exclude partitions " READ_STACK_OPTIONS,
     .write_options = WRITE_STACK_OPTIONS,
+    .open_source = file_source_open,
 };
 
 const Connector hive_connector = {
     .scheme = "hive",
-    .read_options = "",
+    .read_options = "partition.*",
     .write_options = "mode partition zone staging",
 };

@@ -69,6 +69,11 @@ local function split_scheme(url, where)
   end
   if not scheme then return "file", url end
   scheme = scheme:lower()
+  if scheme == "viewfs" then return "hdfs", "viewfs:" .. rest end
+  if scheme == "hadoop" then
+    if not rest:find "^%a[%w+.-]*://" then fault.misuse(where, "must have a whole URL, as in hadoop:oss://shop/in") end
+    return "hdfs", rest
+  end
   connector_named(scheme, where)
   if scheme == "file" and rest:find "^//" then return scheme, address.unescape(rest:sub(3)) end
   return scheme, rest
@@ -97,16 +102,17 @@ end
 local function at(scheme, place, options, where, hosts)
   local shown = hosts and ("//%s/%s"):format(hosts, place) or attributes.without_password(place)
   local table_name = scheme ~= "file" and options.table
+  local is_whole_url = scheme == "hdfs" and not place:find "^/" -- of another of Hadoop's file systems
   return setmetatable({
     scheme = scheme,
-    place = (REMOTE[scheme] or scheme == "hdfs") and scheme .. ":" .. place or place,
+    place = (REMOTE[scheme] or scheme == "hdfs" and not is_whole_url) and scheme .. ":" .. place or place,
     is_remote = REMOTE[scheme],
     options = options,
     where = where,
     hosts = hosts,
     connector = CONNECTORS[scheme],
     label = scheme == "file" and place
-      or secrets.hide(scheme .. ":" .. shown) .. (table_name and "?table=" .. tostring(table_name) or ""),
+      or secrets.hide(is_whole_url and shown or scheme .. ":" .. shown) .. (table_name and "?table=" .. tostring(table_name) or ""),
   }, Endpoint)
 end
 
@@ -307,7 +313,7 @@ end
 ---@return string place
 ---@return table options
 function Endpoint:source_call(outputs, defaults)
-  self:refuse_without_spark()
+  if not (defaults or {})[".hadoop"] then self:refuse_without_spark() end
   if self.connector.open_source == nil then fault.misuse(self.where, "%s cannot be read", self.label) end
   self:check_options "read_options"
   local options, excluded = self:connector_options(defaults), self.options.exclude

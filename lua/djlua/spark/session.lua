@@ -163,6 +163,13 @@ function Session:ask(name, request, on_frame)
   return self:await(on_frame)
 end
 
+---For C to ask the driver by, between the session's own requests.
+---@return any pipe
+function Session:lend_link()
+  self:start()
+  return self.application.wire.pipe
+end
+
 ---@return integer # A new one.
 function Session:channel()
   self.last_channel = self.last_channel + 1

@@ -60,6 +60,7 @@ bool list_wants_folder(const ListQuery *query, const char *path);
 void listing_add(Listing *listing, StoredFile file);
 
 Status folder_storage_open(const char *path, Storage **storage, Error *error);
+Status hadoop_storage_open(const char *url, Storage **storage, Error *error);
 Status s3_storage_open(const char *url, const Options *options, Storage **storage, Error *error);
 Status webhdfs_storage_open(const char *url, const Options *options, Storage **storage,
                             Error *error);

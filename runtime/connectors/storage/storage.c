@@ -36,6 +36,7 @@ bool storage_url_is_remote(const char *url) { return scheme_of(url).length; }
 Status storage_open(const char *url, const Options *options, Storage **storage, Error *error) {
     Text scheme = scheme_of(url);
     if (!scheme.length) return folder_storage_open(url, storage, error);
+    if (options_count(options, ".hadoop")) return hadoop_storage_open(url, storage, error);
     if (text_is_word(scheme, "s3") || text_is_word(scheme, "s3a"))
         return s3_storage_open(url, options, storage, error);
     if (text_is_word(scheme, "webhdfs") || text_is_word(scheme, "swebhdfs"))

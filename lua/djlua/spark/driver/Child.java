@@ -15,8 +15,11 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.TaskContext;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.network.util.JavaUtils;
+import org.apache.spark.util.SerializableConfiguration;
 import org.apache.spark.util.TaskCompletionListener;
 
 /**
@@ -36,6 +39,7 @@ final class Child {
 
     private final String name;
     private final Iterator<byte[]> input;
+    private final Broadcast<SerializableConfiguration> hadoop;
     private final TaskContext task = TaskContext.get();
     private final BlockingQueue<byte[]> events = new LinkedBlockingQueue<>();
     private final BlockingQueue<byte[]> outgoing = new LinkedBlockingQueue<>();
@@ -48,7 +52,9 @@ final class Child {
     private boolean isFed;
     private volatile String lastLine = "";
 
-    Child(String name, Path bundle, Message order, Iterator<byte[]> input) throws IOException {
+    Child(String name, Path bundle, Message order, Iterator<byte[]> input,
+        Broadcast<SerializableConfiguration> hadoop) throws IOException {
+        this.hadoop = hadoop;
         this.name = name;
         this.input = input;
         scratch = Files.createTempDirectory(bundle, "task");
@@ -83,6 +89,10 @@ final class Child {
                 byte[] event = events.poll(TICK_MILLISECONDS, TimeUnit.MILLISECONDS);
                 if (event == ROOM) {
                     sendOne();
+                } else if (event != null && event != CLOSED && Frame.isSignal(event, Frame.SERVE)) {
+                    Configuration conf = hadoop.value().value();
+                    spawn("files", () -> FileServer.serve(scratch, conf));
+                    mayRead.release();
                 } else if (event == CLOSED || event != null && Frame.channel(event) == Frame.CONTROL) {
                     judge(event);
                     return null;

@@ -16,6 +16,7 @@ public final class Frame {
     static final int END = 2;
     static final int FAULT = 3;
     static final int PROGRESS = 4;
+    static final int SERVE = 5;
 
     private static final int LONGEST = 1 << 28;
 

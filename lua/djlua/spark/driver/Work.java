@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.Function2;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.util.SerializableConfiguration;
 
 /** What Spark runs for each partition of a phase. The input is the partition's own order, and then its frames. */
 final class Work implements Function2<Integer, Iterator<byte[]>, Iterator<byte[]>> {
@@ -23,6 +24,7 @@ final class Work implements Function2<Integer, Iterator<byte[]>, Iterator<byte[]
     private final byte[] order;
     private final boolean mayDiffer;
     private final Slots slots;
+    private final Broadcast<SerializableConfiguration> hadoop = FilesCommand.settings();
     private final Inbox<Witness> witnesses;
     private final ArrayList<Broadcast<byte[][]>> bundle = new ArrayList<>();
 
@@ -50,7 +52,7 @@ final class Work implements Function2<Integer, Iterator<byte[]>, Iterator<byte[]
             .add("own", input.next())
             .add("partition", partition)
             .add("attempt", TaskContext.get().taskAttemptId());
-        Child child = new Child(name, Bundle.unpack(bundle), first, input);
+        Child child = new Child(name, Bundle.unpack(bundle), first, input, hadoop);
         return new Output(child, new Witness(phase, name, partition));
     }
 

@@ -22,12 +22,12 @@ local splits = {}
 ---@field divide fun(flow: djlua.Flow, survey: djlua.Survey): djlua.Splits
 ---@field open fun(work: djlua.SparkWork, order: any, own: any, defaults: table): any
 
-local BY_SCHEME = { delta = "lake", hive = "hive", mysql = "database", odbc = "database" }
+local BY_SCHEME = { delta = "lake", hdfs = "hadoop", hive = "hive", mysql = "database", odbc = "database" }
 
 ---@param endpoint djlua.Endpoint
 ---@return djlua.Splitter
 local function splitter_of(endpoint)
-  local name = endpoint.connector.has_formats and "files" or BY_SCHEME[endpoint.scheme] or "whole"
+  local name = BY_SCHEME[endpoint.scheme] or endpoint.connector.has_formats and "files" or "whole"
   return require("djlua.spark.splits." .. name)
 end
 

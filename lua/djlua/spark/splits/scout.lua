@@ -6,6 +6,7 @@ local ask = require "djlua.spark.splits.question"
 ---@param task djlua.SparkTask
 return function(task)
   local found = {}
+  if task.order.options[".hadoop"] then require("djlua.spark.splits.hadoop").attach(task) end
   for i, range in ipairs(task.own) do
     -- The coordinator does again what fails here. It knows the line, and whether the fault is a true one.
     local ok, result = pcall(ask, C.PIECE_SCAN, task.order.options, range)
