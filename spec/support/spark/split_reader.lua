@@ -28,7 +28,9 @@ local function add_batch(read, source, batch)
     reasons[one.row] = ("%s %q"):format(ffi.string(one.reason), text)
   end
   for row = 0, batch.rows - 1 do
-    local words = { ffi.string(batch.block.source), tonumber(batch.positions[row]), reasons[row] or "clean" }
+    local position = source.spell_position == nil and tonumber(batch.positions[row])
+      or spelled(source.spell_position(source, batch, row, batch.arena))
+    local words = { ffi.string(batch.block.source), position, reasons[row] or "clean" }
     for slot = 0, source.schema.slots - 1 do
       words[#words + 1] = spelled(batch.columns[slot][row])
     end
