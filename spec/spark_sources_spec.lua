@@ -32,9 +32,12 @@ describe("a source's splits", function()
   end
 
   local function write_job(from)
-    box:write("job.lua", ([[local dj, rules = require "djlua", require "djlua.rules.core"
+    box:write(
+      "job.lua",
+      ([[local dj, rules = require "djlua", require "djlua.rules.core"
       return dj.job { name = "j", from = %q, to = "out.csv", dirty = "dirty.jsonl",
-        rules = { rules.match("id", "[^7]$") } }]]):format(from))
+        rules = { rules.match("id", "[^7]$") } }]]):format(from)
+    )
   end
 
   before_each(function() box:write("in.csv", orders(60)) end)
@@ -59,7 +62,10 @@ describe("a source's splits", function()
 
   it("fail for a file that changes, or that a task cannot see", function()
     local path = box:path "in.csv"
-    assert.matches("in.csv: it changed while the job ran", reader.split(path, 2, function() box:write("in.csv", orders(61)) end).failure)
+    assert.matches(
+      "in.csv: it changed while the job ran",
+      reader.split(path, 2, function() box:write("in.csv", orders(61)) end).failure
+    )
     assert.matches("in.csv: a worker cannot see it", reader.split(path, 2, function() os.remove(path) end).failure)
   end)
 
@@ -81,7 +87,10 @@ describe("a source's splits", function()
       assert.equal(3, #hold(url, 3))
       write_job(url)
       parity.hold(box, { env = { DJLUA_SCAN_BYTES = "0" }, partitions = 2 })
-      assert.matches("it changed while the job ran", reader.split(url, 2, function() storage:put("in.csv", orders(61)) end).failure)
+      assert.matches(
+        "it changed while the job ran",
+        reader.split(url, 2, function() storage:put("in.csv", orders(61)) end).failure
+      )
     end)
   end
 

@@ -31,7 +31,10 @@ describe("through Spark's own readers,", function()
   it("files on a Hadoop file system are the same rows as here", function()
     local lines = { "Orders\n\nid,note,amount\n" }
     for i = 1, 30000 do
-      table.insert(lines, (i % 1000 == 0 and '%d,"订单\n1,2,3",5\n' or i % 7001 == 0 and '%d,a,b,c\n' or "%d,plain,1.50\n"):format(i))
+      table.insert(
+        lines,
+        (i % 1000 == 0 and '%d,"订单\n1,2,3",5\n' or i % 7001 == 0 and "%d,a,b,c\n" or "%d,plain,1.50\n"):format(i)
+      )
     end
     box:shell "mkdir -p in/day=1 in/day=2"
     box:write("in/day=1/a.csv", table.concat(lines) .. "Total,,9\n")
@@ -64,7 +67,8 @@ describe("through Spark's own readers,", function()
 
   it("a partition of a Hive table has its exact values #long", function()
     box:write("table.sql", TABLE)
-    local made = box:shell "SPARK_LOCAL_IP=127.0.0.1 spark-sql --master local[1] --conf spark.ui.enabled=false -f table.sql"
+    local made =
+      box:shell "SPARK_LOCAL_IP=127.0.0.1 spark-sql --master local[1] --conf spark.ui.enabled=false -f table.sql"
     assert.equal(0, made.status, made.stderr)
     local result = box:djlua(cluster.on {
       "copy",

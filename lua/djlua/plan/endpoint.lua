@@ -112,7 +112,8 @@ local function at(scheme, place, options, where, hosts)
     hosts = hosts,
     connector = CONNECTORS[scheme],
     label = scheme == "file" and place
-      or secrets.hide(is_whole_url and shown or scheme .. ":" .. shown) .. (table_name and "?table=" .. tostring(table_name) or ""),
+      or secrets.hide(is_whole_url and shown or scheme .. ":" .. shown)
+        .. (table_name and "?table=" .. tostring(table_name) or ""),
   }, Endpoint)
 end
 

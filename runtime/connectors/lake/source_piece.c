@@ -68,7 +68,8 @@ static Status narrow(Piece *piece, Error *error) {
     if (!from) return OK;
     uint64_t to = strtoull(options_string(&piece->facts, "to", "0"), NULL, 10);
     int64_t rows = parquet_reader_narrow(piece->reader, strtoull(from, NULL, 10), to);
-    if (piece->expected >= 0 && rows != piece->expected) return miscount(piece, (uint64_t)rows, error);
+    if (piece->expected >= 0 && rows != piece->expected)
+        return miscount(piece, (uint64_t)rows, error);
     piece->expected = -1;
     return OK;
 }

@@ -137,6 +137,7 @@ Status hadoop_storage_open(const char *url, Storage **storage, Error *error) {
     static const StorageDriver driver = {
         .input = hadoop_input, .stat = hadoop_stat, .list = hadoop_list, .close = hadoop_close};
     *storage = storage_new(sizeof(Storage), &driver, url);
-    (*storage)->root = arena_copy(&(*storage)->arena, text_of(url)).bytes; /* hdfs:/// has no host */
+    (*storage)->root =
+        arena_copy(&(*storage)->arena, text_of(url)).bytes; /* hdfs:/// has no host */
     return OK;
 }

@@ -56,7 +56,8 @@ static Text take_item(Text *message) {
 
 static Status exchange(Buffer *message, Error *error) {
     if (!attached) return FAIL(error, "Spark is not running");
-    TRY(frame_write(attached, FRAME_CONTROL, FRAME_MESSAGE, message->bytes, message->length, error));
+    TRY(frame_write(attached, FRAME_CONTROL, FRAME_MESSAGE, message->bytes, message->length,
+                    error));
     FrameHead head;
     do {
         bool found;

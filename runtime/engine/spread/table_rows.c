@@ -94,7 +94,8 @@ static Status rows_parse(Source *source, Batch *batch, Error *error) {
             at = text_end(value);
             Cell *cell = &batch->columns[field->slot][row];
             *cell = (Cell){.kind = CELL_NULL};
-            Reason reason = length < 0 ? NULL : read_value(value, &field->type, cell, &batch->arena);
+            Reason reason =
+                length < 0 ? NULL : read_value(value, &field->type, cell, &batch->arena);
             if (reason) batch_fail_row(batch, row, field->name, reason);
         }
     }

@@ -1,4 +1,5 @@
-/* The rows that Spark has read from a table, as lua/djlua/spark/driver/RowPacker.java frames them. */
+/* The rows that Spark has read from a table, as lua/djlua/spark/driver/RowPacker.java frames them.
+ */
 #pragma once
 
 #include "connectors/connector.h"

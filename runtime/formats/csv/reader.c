@@ -12,8 +12,8 @@ typedef struct {
     Reader base;
     Window window;
     Sniffed sniffed;
-    uint64_t line;      /* the next to be cut */
-    size_t block_bytes; /* what the last block's records suggest reading for the next */
+    uint64_t line;        /* the next to be cut */
+    size_t block_bytes;   /* what the last block's records suggest reading for the next */
     uint64_t footer_line; /* if another reader has found it, else 0 */
 } CsvReader;
 
@@ -126,7 +126,8 @@ static void take_record(BlockParser *base) {
 
 static void reject_footer(const Dialect *dialect, Batch *batch, uint64_t line_after) {
     Text text = buffer_text(&batch->block.bytes);
-    if (text.length >= CSV_TAIL_BYTES) text = text_between(text_end(text) - CSV_TAIL_BYTES, text_end(text));
+    if (text.length >= CSV_TAIL_BYTES)
+        text = text_between(text_end(text) - CSV_TAIL_BYTES, text_end(text));
     uint32_t whole_lines = csv_count_lines(dialect, (Text){text.bytes, text.length - 1});
     table_reject_footer(batch, line_after - whole_lines);
 }
@@ -212,7 +213,8 @@ static Status csv_skip(Reader *base, uint64_t line, uint64_t *reached, Error *er
         if (window_text(window).length < STRIDE / 16) TRY(window_fill(window, STRIDE, error));
         if (!window_text(window).length) break;
         uint32_t most = (uint32_t)MIN(line - reader->line, STRIDE);
-        PlainRun run = SIMD_PICK(csv_skip_plain)(&reader->sniffed.dialect, window_text(window), most);
+        PlainRun run =
+            SIMD_PICK(csv_skip_plain)(&reader->sniffed.dialect, window_text(window), most);
         Cut cut = {run.length, run.lines, run.lines};
         if (!run.lines) TRY(cut_record(reader, &cut, error));
         window_skip(window, cut.length);

@@ -39,8 +39,9 @@ static bool is_of_family(const char *given, const char *start) {
 
 bool encoding_restarts_at_lines(const char *encoding) {
     static const char *const families[] = {
-        "utf8",  "ascii", "usascii", "gbk",     "gb18030",    "gb2312", "big5",  "shiftjis", "sjis",
-        "cp932", "cp936", "cp949",   "cp950", "windows125", "cp125",  "latin", "iso8859",  "koi8", "euc",
+        "utf8",     "ascii", "usascii", "gbk",   "gb18030", "gb2312", "big5",
+        "shiftjis", "sjis",  "cp932",   "cp936", "cp949",   "cp950",  "windows125",
+        "cp125",    "latin", "iso8859", "koi8",  "euc",
     };
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (is_of_family(encoding, families[i])) return true;

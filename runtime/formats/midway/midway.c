@@ -145,7 +145,8 @@ Status midway_scan(ReadStack *stack, const Options *options, const Options *know
     }
     options_set(found, "lines", "%" PRIu64, span->lines);
     options_set(found, "exit", "%" PRIu64, MAX(scan.at, span->lines + 1) - span->lines);
-    if (is_open && !span->seeks_wide) options_set(found, "first_wide", "%" PRIu64, span->first_wide);
+    if (is_open && !span->seeks_wide)
+        options_set(found, "first_wide", "%" PRIu64, span->first_wide);
     return OK;
 }
 

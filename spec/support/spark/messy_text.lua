@@ -33,11 +33,16 @@ local function csv_lines(count, wide_from)
   table.insert(lines, header)
   for i = 1, count do
     local row = { i, cell(style, i >= wide_from), cell(style, i >= wide_from), cell(style, false) }
-    table.insert(lines, math.random(40) == 1 and pick { "", header, "\239\187\191" .. header } or table.concat(row, style.delimiter))
+    table.insert(
+      lines,
+      math.random(40) == 1 and pick { "", header, "\239\187\191" .. header } or table.concat(row, style.delimiter)
+    )
     if i < wide_from then lines[#lines] = lines[#lines]:gsub("^\239\187\191", "") end
   end
   local gaps = style.delimiter:rep(3)
-  for _, line in ipairs(pick { {}, { "Total" .. gaps .. "99" }, { "Total" .. gaps .. "99", "", "Printed by: Jo" .. gaps } }) do
+  for _, line in
+    ipairs(pick { {}, { "Total" .. gaps .. "99" }, { "Total" .. gaps .. "99", "", "Printed by: Jo" .. gaps } })
+  do
     table.insert(lines, line)
   end
   return lines
@@ -48,7 +53,8 @@ local function json_lines(count, wide_from)
   for i = 1, count do
     local name = pick(i >= wide_from and WIDE or PLAIN)
     local good = ('{"id":%d,"name":"%s"}'):format(i, name)
-    lines[i] = i > 3 and math.random(8) == 1 and pick { "", "{broken", ('{"name":"x","key%d":1}'):format(i), "[1]" } or good
+    lines[i] = i > 3 and math.random(8) == 1 and pick { "", "{broken", ('{"name":"x","key%d":1}'):format(i), "[1]" }
+      or good
   end
   return lines
 end

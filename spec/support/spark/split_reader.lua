@@ -98,7 +98,8 @@ function reader.split(url, partitions, between)
     for i, own in ipairs(divided.own) do
       Scope.within(function(inner)
         local before = #read.records
-        local source = splits.open({ scope = inner, pass = pass, at_from = endpoint }, copied(divided.order), copied(own))
+        local source =
+          splits.open({ scope = inner, pass = pass, at_from = endpoint }, copied(divided.order), copied(own))
         assert(schema.outline(schema.pack(source.schema)) == schema.outline(schema.pack(pass.source.schema)))
         drain(read, inner, source)
         if divided.note then divided.note(splits.detected(source)) end

@@ -55,7 +55,8 @@ final class FileServer implements Closeable {
 
     private static Message stat(FileStatus file) {
         Message reply = new Message();
-        return file.isDirectory() ? reply : reply.add("size", file.getLen()).add("modified", file.getModificationTime());
+        return file.isDirectory() ? reply
+            : reply.add("size", file.getLen()).add("modified", file.getModificationTime());
     }
 
     private static Message list(FileSystem files, Path folder) throws IOException {

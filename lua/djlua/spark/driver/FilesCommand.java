@@ -1,5 +1,6 @@
 package djlua.spark;
 
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.util.SerializableConfiguration;
 
@@ -16,8 +17,9 @@ public final class FilesCommand implements Command {
     @Override
     public Message run(Message request, Driver driver) {
         if (server == null) {
-            server = new FileServer(driver.context().hadoopConfiguration());
-            settings = driver.context().broadcast(new SerializableConfiguration(driver.context().hadoopConfiguration()));
+            Configuration conf = driver.context().hadoopConfiguration();
+            server = new FileServer(conf);
+            settings = driver.context().broadcast(new SerializableConfiguration(conf));
         }
         return server.answer(request);
     }

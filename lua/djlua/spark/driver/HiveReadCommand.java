@@ -58,12 +58,14 @@ public final class HiveReadCommand implements Command {
         Map<String, List<Object>> wanted = new LinkedHashMap<>();
         List<String> names = request.texts("column");
         List<String> values = request.texts("value");
-        List<Column> columns = names.isEmpty() ? null : sql.catalog().listColumns(request.text("table")).collectAsList();
+        List<Column> columns = names.isEmpty() ? null
+            : sql.catalog().listColumns(request.text("table")).collectAsList();
         for (int i = 0; i < names.size(); i++) {
             String name = names.get(i);
             String where = request.text("label") + ": partition." + name;
             Column column = columns.stream().filter(one -> one.isPartition() && one.name().equalsIgnoreCase(name))
-                .findFirst().orElseThrow(() -> new Refusal(MISUSED, where + ": the table has no such partition column"));
+                .findFirst()
+                .orElseThrow(() -> new Refusal(MISUSED, where + ": the table has no such partition column"));
             wanted.computeIfAbsent(column.name(), absent -> new ArrayList<>())
                 .add(valueOf(values.get(i), RowPacker.typeOf(rows.schema().apply(column.name()).dataType()), where));
         }

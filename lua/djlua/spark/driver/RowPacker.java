@@ -107,7 +107,8 @@ final class RowPacker implements Function2<Integer, Iterator<InternalRow>, Itera
         }
 
         private boolean isInSameFile() {
-            return InputFileBlockHolder.getInputFilePath().equals(file) && InputFileBlockHolder.getStartOffset() == start;
+            return InputFileBlockHolder.getInputFilePath().equals(file)
+                && InputFileBlockHolder.getStartOffset() == start;
         }
 
         @Override

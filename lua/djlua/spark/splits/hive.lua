@@ -45,7 +45,8 @@ end
 function hive.divide(flow, survey)
   local session, own = flow.session, {}
   local channel = session:channel()
-  local offer = session:ask("HiveRead", tables.merge(survey.request, { channel = channel, wanted = session:partitions() }))
+  local offer =
+    session:ask("HiveRead", tables.merge(survey.request, { channel = channel, wanted = session:partitions() }))
   for i = 1, tonumber(offer.count[1]) do
     own[i] = {}
   end

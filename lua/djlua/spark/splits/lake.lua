@@ -54,7 +54,9 @@ end
 ---@return djlua.Splits
 function lake.divide(flow, survey)
   flow.session:need "duckdb"
-  if not survey.files then return { order = {}, own = { { version = plain.values(survey.source.detected).version } } } end
+  if not survey.files then
+    return { order = {}, own = { { version = plain.values(survey.source.detected).version } } }
+  end
   local items, own = {}, {}
   for i, file in ipairs(survey.files) do
     items[i] = { size = file.size, can_be_cut = true }

@@ -72,12 +72,17 @@ local function send_scouts(session, options, files)
     end
   end
   local order = { options = options, channel = session:channel() }
-  session:run(session:phase { name = "find records", work = "djlua.spark.splits.scout", order = order, own = own }, function(frame)
-    local place = places[frame.origin + 1]
-    for i, found in ipairs(buffer.decode(frame:text()) --[[@as table]]) do
-      place.file.scouted[place.first + i - 1] = found
+  session:run(
+    session:phase { name = "find records", work = "djlua.spark.splits.scout", order = order, own = own },
+    function(frame)
+      local place = places[frame.origin + 1]
+      for i, found in
+        ipairs(buffer.decode(frame:text()) --[[@as table]])
+      do
+        place.file.scouted[place.first + i - 1] = found
+      end
     end
-  end)
+  )
 end
 
 ---@param file djlua.TextFile

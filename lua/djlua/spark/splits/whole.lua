@@ -25,9 +25,10 @@ end
 ---@param defaults table
 ---@return djlua.Survey
 function whole.survey(flow, defaults)
-  return Scope.within(
-    function(scope) return { source = whole.likeness(flow.pass.scope, flow.at.from:open_source(scope, {}, defaults)) } end
-  )
+  return Scope.within(function(scope)
+    local opened = flow.at.from:open_source(scope, {}, defaults)
+    return { source = whole.likeness(flow.pass.scope, opened) }
+  end)
 end
 
 ---@return djlua.Splits
