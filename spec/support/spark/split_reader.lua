@@ -68,13 +68,12 @@ function reader.whole(url)
   end)
 end
 
-local function session_of(partitions, seen)
+local function session_of(partitions)
   local session = { need = function() end }
   function session.partitions() return partitions end
   function session.channel() return 1000 end
   function session.phase(_, spec) return spec end
   function session.run(_, spec, on_frame)
-    seen.phases = seen.phases + 1
     for i, own in ipairs(spec.own) do
       local function write(_, _, _, text)
         on_frame { origin = i - 1, text = function() return text end }
@@ -85,13 +84,13 @@ local function session_of(partitions, seen)
   return session
 end
 
--- `between` is called once the source has been divided. Also gives the count of `phases`, and the `sizes` of the splits.
+-- `between` is called once the source has been divided. Also gives the `sizes` of the splits.
 function reader.split(url, partitions, between)
-  local seen = { phases = 0, sizes = {} }
+  local seen = { sizes = {} }
   local found = outcome(url, function(read, scope, endpoint)
     local job = { name = "job" }
     local pass = { scope = scope, job = job, settings = { spark = { partitions = partitions } } }
-    local flow = { pass = pass, at = { from = endpoint, outputs = {} }, session = session_of(partitions, seen) }
+    local flow = { pass = pass, at = { from = endpoint, outputs = {} }, session = session_of(partitions) }
     pass.source = splits.survey(flow)
     local divided = splits.of(flow)
     if between then between() end
