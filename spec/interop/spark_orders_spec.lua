@@ -61,7 +61,7 @@ describe("on a master and two workers", function()
       dirty = without(" run node time ", sandbox.records(box:read "dirty.jsonl")),
       ledger = { summary.status, summary.read, summary.added, summary.written, summary.dirty, summary.dropped },
       rules = without(" seconds ", summary.rules),
-      checks = without(" seconds rows ", summary.checks),
+      checks = without(" seconds rows_to ", summary.checks),
     }
     assert.equal(0, box:shell("rm clean.csv dirty.jsonl summary.json").status)
     return left
