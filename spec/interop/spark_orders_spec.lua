@@ -7,8 +7,8 @@ local spark = require "spec.support.spark"
 local GENERATOR = sandbox.PROGRAM:gsub("[^/]*$", "generate-orders", 1)
 local ROWS = 30000
 
--- The rule `gate` changes nothing. With -p gate=FILE, the first task to bring it a late row notes its process there, and
--- hangs. By then dedup and the join have shuffled their keys, and earlier tasks have ended.
+-- The rule `gate` changes nothing. With -p gate=FILE, the first task to bring it a late row notes its process there,
+-- and hangs. By then dedup and the join have shuffled their keys, and earlier tasks have ended.
 local JOB = [=[
 local dj, rules, checks = require "djlua", require "djlua.rules.core", require "djlua.checks"
 local gate = dj.param("gate", "")
