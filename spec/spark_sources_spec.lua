@@ -116,6 +116,17 @@ describe("a source's splits", function()
     end
   end)
 
+  it("are ranges of the files that Spark fetches from HDFS", function()
+    box:shell "mkdir -p in/shop=1 in/shop=2 && cp in.csv in/shop=1/a.csv && gzip < in.csv > in/shop=2/b.csv.gz"
+    for _, place in ipairs { "in", "in/*/a.*", "in.csv" } do
+      copy(place, "here.csv")
+      local env = { STAND_IN_HDFS = box.folder, DJLUA_SCAN_BYTES = "0" }
+      local result = box:djlua(spark.on { "copy", "hdfs:///" .. place, "there.csv", "--partitions", 2, env = env })
+      assert.equal(0, result.status, result.stderr)
+      assert.equal(box:read "here.csv", box:read "there.csv")
+    end
+  end)
+
   it("are one for SQLite", function()
     copy("in.csv", "sqlite:a.db?table=t")
     write_job "sqlite:a.db?table=t"

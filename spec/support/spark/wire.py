@@ -6,7 +6,7 @@ from collections import namedtuple
 from io import BufferedIOBase
 
 CONTROL = 0
-MESSAGE, END, FAULT, PROGRESS = 1, 2, 3, 4
+MESSAGE, END, FAULT, PROGRESS, SERVE = 1, 2, 3, 4, 5
 HEAD = struct.Struct("<5I")
 
 Frame = namedtuple("Frame", "channel partition origin sequence payload")

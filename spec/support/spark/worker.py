@@ -8,6 +8,7 @@ import sys
 import threading
 
 import wire
+from commands import Files
 from wire import Frame, Refusal
 
 # A task gets no other variables, as on another machine.
@@ -53,7 +54,12 @@ class Worker:
         feeder = threading.Thread(target=feed, args=(process, sent))
         feeder.start()
         written = []
-        while (frame := wire.read(process.stdout)) and frame.channel != wire.CONTROL:  # type: ignore[arg-type]
+        while (frame := wire.read(process.stdout)):  # type: ignore[arg-type]
+            if frame[:2] == (wire.CONTROL, wire.SERVE):
+                threading.Thread(target=Files.serve, args=(self.folder + scratch,), daemon=True).start()
+                continue
+            if frame.channel == wire.CONTROL:
+                break
             written.append(frame)
             if is_doomed:
                 process.kill()
