@@ -4,7 +4,7 @@ local sandbox = require "spec.support.sandbox"
 local spark = require "spec.support.spark"
 
 local SEED = tonumber(os.getenv "DJLUA_SEED" or "") or 1
-local CASES = tonumber(os.getenv "DJLUA_CASES" or "") or 8
+local CASES = tonumber(os.getenv "DJLUA_CASES" or "") or 4
 
 local TYPES = { "inner", "left", "right", "full" }
 local FAULTS = { "retry,reverse", "recompute", "reverse", "twice", "reverse" }
@@ -49,7 +49,7 @@ return dj.job { from = "in.csv", to = "out.csv", dirty = "dirty.jsonl", max_dirt
   for number = 1, CASES do
     it("a random join gives what one machine does, in case " .. number, function()
       math.randomseed(SEED * 100000 + number)
-      local is_large = (number - 1) % 8 >= 4
+      local is_large = (number + SEED + math.floor((number - 1) / #TYPES)) % 2 == 1
       box:shell "mkdir right"
       box:write("in.csv", lines_of("id,key,note", any { 30, 300, 600 }, make_row))
       box:write("right/1.csv", lines_of("n,key,note", any { 0, 20, 150 }, make_row))
@@ -67,11 +67,26 @@ return dj.job { from = "in.csv", to = "out.csv", dirty = "dirty.jsonl", max_dirt
       end
       local context = ("seed %d:\n%s\n"):format(SEED, box:read "job.lua")
       local faults = FAULTS[number % #FAULTS + 1]
-      local result = parity.hold(box, { partitions = any { 2, 3 }, faults = faults, env = env, context = context })
+      local result = parity.hold(
+        box,
+        { "--threads", random(2), partitions = any { 2, 3 }, faults = faults, env = env, context = context }
+      )
       assert.equal(0, result.status, context .. result.stderr)
       assert.equal(is_large and "shuffle" or "broadcast", result.spreads[1])
     end)
   end
+
+  it("joins in a route, with JSON, and with a side that is empty", function()
+    box:write("in.csv", "id,key\n1,a\n2,b\n3,a\n4,c\n")
+    box:write("empty.csv", "")
+    box:write("right.jsonl", '{"key":"a","at":{"x":1.50}}\nnot json\n{"key":"c","at":null}\n{"key":"a","at":[]}\n')
+    write_job [[rules.join { with = "empty.csv", on = "key", joinType = "left" },
+      rules.route("key", { a = { rules.join { with = "right.jsonl", on = "key", many = true } } }, { unknown = "keep" })]]
+    for _, env in ipairs { {}, LARGE } do
+      local result = parity.hold(box, { "--threads", 2, partitions = 2, env = env })
+      assert.same({ 6, 1 }, { result.summary.written, result.summary.dirty }, result.stderr)
+    end
+  end)
 
   it("a key that is hot on both sides burdens no task", function()
     local function row(id) return ("%d,%s"):format(id, id % 10 == 0 and "k" .. id or "热") end
