@@ -42,6 +42,7 @@ package.loaded["spec.home_keeper"] = assert(io.popen('read -r _; rm -rf "$DJLUA_
 for i, argument in ipairs(arg) do
   local name = argument:match "([^/]*)_spec%.lua$" or ""
   local needs_it = name:find "^parquet_" or name:find "^lake_" or name == "storage_table" or name == "storage_minio"
+  needs_it = needs_it or name == "spark_shards" or name == "spark_hadoop"
   if needs_it and dofile("spec/support/parquet.lua").is_absent() then
     arg[i] = "spec/support/parquet_absent.lua" -- luacheck: ignore 122
   end

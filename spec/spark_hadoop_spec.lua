@@ -1,0 +1,65 @@
+-- hdfs:// and Hive as targets, up to the driver's commands. spec/interop/spark_hive_spec.lua has those.
+local json = require "dkjson"
+local sales = require "spec.support.spark.sales"
+local sandbox = require "spec.support.sandbox"
+
+describe("through Spark", function()
+  local box, env = sandbox.per_test(), nil
+
+  before_each(function()
+    box:shell "mkdir hdfs"
+    env = { STAND_IN_HDFS = box:path "hdfs" }
+  end)
+
+  it("hdfs:// takes files and partitions, and nothing of a job that fails", function()
+    sales.write(box, "hdfs://name/out?partition=city", { dirty = "hdfs://name/bad/dirty.csv" })
+    box:shell "mkdir -p hdfs/out/city=007 hdfs/out/city=old && touch hdfs/out/city=007/djlua-00009.parquet"
+    box:shell "touch hdfs/out/city=old/notes.txt"
+    local before = sales.files(box, "hdfs")
+    sales.fail(box, env)
+    assert.equal(before, sales.files(box, "hdfs"))
+    sales.run(box, { faults = "retry,recompute,reverse", env = env })
+    assert.same({ "city=007", "city=a%2Fb", "city=old", "city=北京" }, box:list "hdfs/out")
+    box:shell "rm -r hdfs/out/city=old"
+    box:djlua { "job.lua", "--to", "here?partition=city", "--dirty", "blackhole:" }
+    assert.equal(sales.read(box, "here"), sales.read(box, "hdfs/out"))
+    assert.equal(7, select(2, box:read("hdfs/bad/dirty.csv"):gsub("\n", "")))
+  end)
+
+  describe("a Hive table", function()
+    local function describe_table(more)
+      more.column = { "id", "amount", "note", "spare", "city" }
+      more.type = { "tinyint", "decimal(3,1)", "varchar(3)", "array<int>", "string" }
+      more.nullable, more.partition = { "true", "true", "true", "true", "true" }, { "city" }
+      box:write("hdfs/sales.json", json.encode(more))
+    end
+
+    it("gets no value that its column cannot hold, even when rows are carried for a database", function()
+      describe_table { delimiters = "\n\r|", null_text = "\\N" }
+      local notes = { "四个汉字", "三个字", "a|b", '"a\nb"', "\\N" }
+      local dirty = "sqlite:dirty.db?table=dirty"
+      sales.write(box, "hive:shop.sales", { note = function(id) return notes[id] end, dirty = dirty })
+      box:write("in.csv", box:read "in.csv" .. "128,x,1,\n61,x,1.25,\n62,x,100,\n")
+      assert.equal(sales.CLEAN - 4, sales.run(box, { env = env }).summary.written)
+      assert.equal(
+        "field,reason\n"
+          .. "note,is longer than the column's 3 characters\n"
+          .. ("note,has a line break or a delimiter of the table's text files\n"):rep(2)
+          .. "note,is what the table's text files have for a null\n",
+        sales.read(box, "sqlite:dirty.db?sql=select field, reason from dirty where field = 'note'")
+      )
+      local others = "sqlite:dirty.db?sql=select field from dirty where rule = 'write' and field <> 'note'"
+      assert.equal("field\nid\namount\namount\n", sales.read(box, others))
+      assert.matches("\n2,2.5,三个字,007\n", sales.read(box, "hdfs/sales"))
+    end)
+
+    it("is refused by name for a field that it lacks, and without Spark", function()
+      describe_table {}
+      sales.write(box, "hive:shop.sales", { rules = 'rules.rename("note", "notes")' })
+      local result = box:djlua(sales.arguments { env = env })
+      assert.equal(2, result.status)
+      assert.matches('hive:shop.sales: no column "notes" (did you mean "note"?)', result.stderr, 1, true)
+      assert.matches("hive:shop.sales is only for .* %-%-engine spark", box:djlua({ "job.lua" }).stderr)
+    end)
+  end)
+end)
