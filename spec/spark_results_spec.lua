@@ -1,6 +1,6 @@
 -- Targets that the coordinator writes, and what a run on Spark reports.
+local kafka = require "spec.support.servers.kafka"
 local parity = require "spec.support.spark.parity"
-local redis = require "spec.support.servers.redis"
 local sales = require "spec.support.spark.sales"
 local sandbox = require "spec.support.sandbox"
 local spark = require "spec.support.spark"
@@ -93,14 +93,16 @@ describe("on Spark", function()
       assert.equal(box:djlua({ "job.lua" }).stdout, sales.run(box, { faults = sales.FAULTS }).stdout)
     end)
 
-    it("Redis", function()
-      local server = redis.start()
-      finally(function() server:remove() end)
-      sales.write(box, server:url "sales" .. "?key=id&value=note")
+    local broker = kafka.per_file()
+
+    it("Kafka", function()
+      local topic = broker:topic(1)
+      sales.write(box, topic:target())
       sales.fail(box)
-      assert.matches("^0", server:call "DBSIZE")
-      assert.equal(sales.CLEAN, sales.run(box, { faults = sales.FAULTS }).summary.written)
-      assert.equal(sales.CLEAN, tonumber(server:call("HLEN", "sales")))
+      sales.run(box, { faults = "retry,twice" })
+      local messages = topic:messages()
+      assert.equal(sales.CLEAN, #messages)
+      assert.matches('"id":59,', messages[sales.CLEAN])
     end)
   end)
 end)

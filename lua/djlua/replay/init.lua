@@ -182,7 +182,9 @@ local function perform(pass)
   pass.report.run = pass.settings.run_id or pass.report.run
   local self, report = new(pass), pass.report
   local to = self.at.to
-  if to.is_remote then fault.misuse(to.where, "a replay cannot add rows to %s: give --to a local file", to.label) end
+  if to.is_remote or to:needs_spark() then
+    fault.misuse(to.where, "a replay cannot add rows to %s: give --to a local file", to.label)
+  end
   if pass.settings.on_start then pass.settings.on_start(pass, self.at) end
   self:lock()
   local shelves = self:open_shelves()

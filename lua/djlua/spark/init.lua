@@ -22,6 +22,14 @@ end
 ---@param job djlua.Job
 ---@param settings djlua.Settings
 ---@return djlua.Report
-function spark.run(job, settings) return Pass.perform(job, settings, perform) end
+function spark.run(job, settings)
+  local ended
+  local report = Pass.perform(job, settings, function(pass)
+    ended = pass
+    perform(pass)
+  end)
+  report.application = ended.flow and ended.flow.session.id
+  return report
+end
 
 return spark

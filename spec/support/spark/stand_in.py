@@ -92,7 +92,8 @@ class Driver:
                 raise Refusal(1, f"Spark ran a task of {order['name']} again, and it gave other rows than at first")
         return written
 
-    def compute(self, phase: Phase) -> list[list[Frame]]:
+    def compute(self, phase: Phase, sends: bool = False) -> list[list[Frame]]:
+        """If it `sends`, the coordinator gets each task's frames before the next runs."""
         if phase.written is not None and phase.outputs:
             return phase.written
         request, count = phase.request, len(phase.request["own"])
@@ -110,6 +111,8 @@ class Driver:
                 with open(os.environ["STAND_IN_LOADS"], "a") as loads:
                     print(order["name"], sum(len(frame.payload) for frame in frames), sep="\t", file=loads)
             written[i] = self.task(phase, {**order, "partition": i, "own": request["own"][i]}, frames)
+            while sends and written[i]:
+                self.send(written[i].pop(0))
             self.send(wire.signal(wire.PROGRESS, {"done": done, "total": count}))
         phase.written = written
         return written
@@ -131,7 +134,7 @@ class Driver:
             return {"id": len(self.phases) - 1}
         if command == "Run":
             phase = self.phases[request.integer("phase")]
-            for frame in sum(self.compute(phase), []):
+            for frame in sum(self.compute(phase, not phase.outputs and "reverse" not in self.faults), []):
                 if frame.channel not in phase.outputs:
                     self.send(frame)
             return {}

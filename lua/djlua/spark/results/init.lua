@@ -23,7 +23,6 @@ end
 function results.deliver(flow, outlets)
   local way = direct.suits(outlets) and direct or carried
   way.deliver(flow, outlets)
-  flow.pass.report.application = flow.session.id
 end
 
 return results

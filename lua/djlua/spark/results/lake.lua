@@ -28,10 +28,17 @@ local function in_folder(flow, sink, root, order)
   fault.call(nil, C.folder_make_all, root)
   fault.call(nil, C.temp_folder_open_in, root, hidden)
   order.root = disk.absolute(ffi.string(C.temp_folder_path(hidden[0])))
-  return shards.conduit(flow, order, function(shard)
+  local paths = {}
+  local conduit = shards.conduit(flow, order, function(shard)
     adopt(sink, shard)
-    fault.call(nil, C.draft_release, order.root .. "/" .. shard.path[1], root .. "/" .. shard.path[1])
+    table.insert(paths, shard.path[1])
   end)
+  function conduit.finish()
+    for _, path in ipairs(paths) do
+      fault.call(nil, C.draft_release, order.root .. "/" .. path, root .. "/" .. path)
+    end
+  end
+  return conduit
 end
 
 ---An object cannot be renamed, so each goes to its final place. What cannot be removed is left to vacuum.
