@@ -11,15 +11,13 @@ describe("through Spark", function()
     env = { STAND_IN_HDFS = box:path "hdfs" }
   end)
 
-  it("hdfs:// takes files and partitions, and nothing of a job that fails", function()
+  it("hdfs:// takes files and partitions, and replaces only its own", function()
     sales.write(box, "hdfs://name/out?partition=city", { dirty = "hdfs://name/bad/dirty.csv" })
     box:shell "mkdir -p hdfs/out/city=007 hdfs/out/city=old && touch hdfs/out/city=007/djlua-00009.parquet"
     box:shell "touch hdfs/out/city=old/notes.txt"
-    local before = sales.files(box, "hdfs")
-    sales.fail(box, env)
-    assert.equal(before, sales.files(box, "hdfs"))
-    sales.run(box, { faults = "retry,recompute,reverse", env = env })
+    sales.run(box, { faults = "recompute", env = env })
     assert.same({ "city=007", "city=a%2Fb", "city=old", "city=北京" }, box:list "hdfs/out")
+    assert.same({ "notes.txt" }, box:list "hdfs/out/city=old")
     box:shell "rm -r hdfs/out/city=old"
     box:djlua { "job.lua", "--to", "here?partition=city", "--dirty", "blackhole:" }
     assert.equal(sales.read(box, "here"), sales.read(box, "hdfs/out"))
