@@ -81,7 +81,8 @@ return dj.job { from = "in.csv", to = "out.csv", dirty = "dirty.jsonl", max_dirt
     box:write("empty.csv", "")
     box:write("right.jsonl", '{"key":"a","at":{"x":1.50}}\nnot json\n{"key":"c","at":null}\n{"key":"a","at":[]}\n')
     write_job [[rules.join { with = "empty.csv", on = "key", joinType = "left" },
-      rules.route("key", { a = { rules.join { with = "right.jsonl", on = "key", many = true } } }, { unknown = "keep" })]]
+      rules.route("key", { a = { rules.join { with = "right.jsonl", on = "key", many = true } } },
+        { unknown = "keep" })]]
     for _, env in ipairs { {}, LARGE } do
       local result = parity.hold(box, { "--threads", 2, partitions = 2, env = env })
       assert.same({ 6, 1 }, { result.summary.written, result.summary.dirty }, result.stderr)

@@ -33,7 +33,8 @@ describe("on a master and two workers", function()
       }, checks = {
         checks.sum("amount", { with = "in.csv", level = "warn" }),
         checks.references("shop", { with = "shops.csv" }),
-        checks.compare { with = "members.csv", key = "member", fields = { "level" }, level = "warn", rows = "rows.csv" },
+        checks.compare { with = "members.csv", key = "member", fields = { "level" },
+          level = "warn", rows = "rows.csv" },
       } }]]
     )
     local files = { "out.csv", "dirty.jsonl", "rows.csv" }

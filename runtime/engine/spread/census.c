@@ -3,17 +3,17 @@
 enum { LARGEST_FEED = 8 << 20 /* a larger one would only miss the cache more */ };
 
 static Status census_start(Operator *base, const Resources *resources, Error *error) {
-    Census *self = (Census *)base;
+    KeyCensus *self = (KeyCensus *)base;
     self->workers = resources->workers;
     self->taken = NEW_ARRAY(Buffer, self->workers);
-    self->memory = census_memory(resources);
-    self->sorter = sorter_of(BY_KEY, resources->temp_folder, census_chunk(self->memory));
+    self->memory = key_census_memory(resources);
+    self->sorter = sorter_of(BY_KEY, resources->temp_folder, key_census_chunk(self->memory));
     self->feed = (SortFeed){&self->sorter, .memory = MIN(self->memory, LARGEST_FEED)};
     return OK;
 }
 
 static Status census_take(Operator *base, Batch *batch, Error *error) {
-    Census *self = (Census *)base;
+    KeyCensus *self = (KeyCensus *)base;
     self->taken[batch->worker].length = 0;
     self->take(self, batch, &self->taken[batch->worker]);
     return OK;
@@ -21,7 +21,7 @@ static Status census_take(Operator *base, Batch *batch, Error *error) {
 
 /* An ordinal counts rows, live or not, so it does not depend on where batches are cut. */
 static Status census_file(Operator *base, Batch *batch, Error *error) {
-    Census *self = (Census *)base;
+    KeyCensus *self = (KeyCensus *)base;
     Text entries = buffer_text(&self->taken[batch->worker]);
     uint64_t side = self->terms.other != NULL, split = self->terms.split;
     uint64_t first = side << SIDE_BIT | split << ORDINAL_BITS | self->rows;
@@ -36,7 +36,7 @@ static Status census_file(Operator *base, Batch *batch, Error *error) {
 }
 
 static void census_close(Operator *base) {
-    Census *self = (Census *)base;
+    KeyCensus *self = (KeyCensus *)base;
     for (int i = 0; i < self->workers; i++) buffer_free(&self->taken[i]);
     memory_free(self->taken);
     sort_feed_free(&self->feed);
@@ -44,40 +44,40 @@ static void census_close(Operator *base) {
     options_free(&self->sources);
 }
 
-Census *census_new(Operator *subject, const CensusTerms *terms, const OtherSide *other) {
-    Census *self = NEW(Census);
-    *self = (Census){.base = {.start = census_start,
-                              .apply = census_take,
-                              .apply_in_order = census_file,
-                              .close = census_close,
-                              .keeps_state = true},
-                     .terms = *terms,
-                     .subject = subject};
+KeyCensus *key_census_new(Operator *subject, const CensusTerms *terms, const OtherSide *other) {
+    KeyCensus *self = NEW(KeyCensus);
+    *self = (KeyCensus){.base = {.start = census_start,
+                                 .apply = census_take,
+                                 .apply_in_order = census_file,
+                                 .close = census_close,
+                                 .keeps_state = true},
+                        .terms = *terms,
+                        .subject = subject};
     if (!terms->other) return self;
     self->other = other ? *other : (OtherSide){.schema = &terms->other->schema};
     self->other.source = terms->other;
     return self;
 }
 
-void census_only_digest(Operator *census) { census->keeps_state = false; }
+void key_census_only_digest(Operator *census) { census->keeps_state = false; }
 
 static Status take_other(void *census, Batch *batch, Error *error) {
     return census_take(census, batch, error);
 }
 
 static Status file_other(void *census, Batch *batch, Error *error) {
-    ((Census *)census)->refused += batch->rejection_count;
+    ((KeyCensus *)census)->refused += batch->rejection_count;
     return census_file(census, batch, error);
 }
 
-Status census_read(Operator *base, const Resources *resources, Error *error) {
+Status key_census_read(Operator *base, const Resources *resources, Error *error) {
     TRY(census_start(base, resources, error));
-    return other_side_scan(&((Census *)base)->other, resources, base, take_other, file_other,
+    return other_side_scan(&((KeyCensus *)base)->other, resources, base, take_other, file_other,
                            error);
 }
 
 typedef struct {
-    Census *census;
+    KeyCensus *census;
     Mailbag letters, stash;
     Buffer letter;
 } Sending;
@@ -107,7 +107,7 @@ static Status send_key(Sending *self, Error *error) {
 }
 
 static Status send_all(Sending *self, Error *error) {
-    Census *census = self->census;
+    KeyCensus *census = self->census;
     TRY(sort_feed_flush(&census->feed, error));
     TRY(sorter_merge(&census->sorter, census->memory, error));
     while (census->sorter.entry)
@@ -116,8 +116,8 @@ static Status send_all(Sending *self, Error *error) {
     return mailbag_send_all(&self->letters, error);
 }
 
-Status census_send(Operator *base, const Post *letters, const Post *stash, Error *error) {
-    Census *census = (Census *)base;
+Status key_census_send(Operator *base, const Post *letters, const Post *stash, Error *error) {
+    KeyCensus *census = (KeyCensus *)base;
     Sending self = {census, .letters = mailbag_of(*letters, census->memory)};
     if (stash) self.stash = mailbag_of(*stash, census->memory * stash->partitions);
     Status status = send_all(&self, error);
@@ -127,6 +127,6 @@ Status census_send(Operator *base, const Post *letters, const Post *stash, Error
     return status;
 }
 
-uint64_t census_digest(const Operator *census) { return ((const Census *)census)->digest; }
+uint64_t key_census_digest(const Operator *census) { return ((const KeyCensus *)census)->digest; }
 
-uint64_t census_refused(const Operator *census) { return ((const Census *)census)->refused; }
+uint64_t key_census_refused(const Operator *census) { return ((const KeyCensus *)census)->refused; }

@@ -20,14 +20,14 @@ typedef struct {
 } Letters;
 
 /* Has it keep nothing but its digest. */
-API void census_only_digest(Operator *census);
+API void key_census_only_digest(Operator *census);
 /* For the other side, in place of a run. */
-API Status census_read(Operator *census, const Resources *resources, Error *error);
+API Status key_census_read(Operator *census, const Resources *resources, Error *error);
 
 /* The rest come after that, or after the run. With a `stash`, letters have only their keys, and
  * every entry goes there, in the order of the keys and to the split's own partition. */
-API Status census_send(Operator *census, const Post *letters, const Post *stash, Error *error);
+API Status key_census_send(Operator *census, const Post *letters, const Post *stash, Error *error);
 /* Of the keys, in whatever order. */
-API uint64_t census_digest(const Operator *census);
+API uint64_t key_census_digest(const Operator *census);
 /* The records of the other side that did not parse. */
-API uint64_t census_refused(const Operator *census);
+API uint64_t key_census_refused(const Operator *census);

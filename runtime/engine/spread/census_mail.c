@@ -4,11 +4,13 @@
 enum { SMALLEST_CHUNK = 256, LARGEST_CHUNK = 64 << 10, LARGEST_FEED = 32 << 20 };
 
 /* At most three such are in use at once. */
-size_t census_memory(const Resources *resources) {
+size_t key_census_memory(const Resources *resources) {
     return resources_memory(resources, "DJLUA_GROUP_BYTES") / 4;
 }
 
-size_t census_chunk(size_t memory) { return MAX(SMALLEST_CHUNK, MIN(LARGEST_CHUNK, memory / 128)); }
+size_t key_census_chunk(size_t memory) {
+    return MAX(SMALLEST_CHUNK, MIN(LARGEST_CHUNK, memory / 128));
+}
 
 Status mail_entry(Mailbag *mailbag, uint32_t partition, const Entry *entry, Error *error) {
     buffer_append(&mailbag->bags[partition], entry_bytes(entry));
@@ -66,9 +68,9 @@ static Status meet_all(Meeting *meeting, Sorter *sorter, const Letters *letters,
 
 Status meetings_hold(const Letters *letters, const Post *answers, const Resources *resources,
                      MeetingJudge judge, Error *error) {
-    size_t memory = census_memory(resources);
+    size_t memory = key_census_memory(resources);
     Meeting meeting = {.answers = mailbag_of(*answers, memory)};
-    Sorter sorter = sorter_of(BY_KEY, resources->temp_folder, census_chunk(memory));
+    Sorter sorter = sorter_of(BY_KEY, resources->temp_folder, key_census_chunk(memory));
     Status status = meet_all(&meeting, &sorter, letters, memory, judge, error);
     sorter_clear(&sorter);
     mailbag_free(&meeting.answers);

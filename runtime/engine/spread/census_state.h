@@ -11,17 +11,17 @@
 
 enum { ORDINAL_BITS = 40, SIDE_BIT = 63 };
 
-typedef struct Census Census;
-struct Census {
+typedef struct KeyCensus KeyCensus;
+struct KeyCensus {
     Operator base;
     CensusTerms terms;
     Operator *subject; /* whose keys these are */
     OtherSide other;
     /* Parallel. Appends entries, the low half of whose order is the row. One with no key is in no
      * letter. */
-    void (*take)(Census *self, Batch *batch, Buffer *out);
+    void (*take)(KeyCensus *self, Batch *batch, Buffer *out);
     /* Serial, or NULL. Sees them before they are sorted. */
-    Status (*review)(Census *self, Batch *batch, Text entries, Error *error);
+    Status (*review)(KeyCensus *self, Batch *batch, Text entries, Error *error);
     Options sources; /* for `review` to fill */
 
     Buffer *taken; /* by worker */
@@ -33,7 +33,7 @@ struct Census {
 };
 
 /* `other` describes the whole of that side, and may be NULL. Set `take` next. */
-Census *census_new(Operator *subject, const CensusTerms *terms, const OtherSide *other);
+KeyCensus *key_census_new(Operator *subject, const CensusTerms *terms, const OtherSide *other);
 
 INLINE bool entry_is_of_other(const Entry *entry) { return entry->order >> SIDE_BIT; }
 INLINE uint32_t entry_split(const Entry *entry) {
@@ -41,8 +41,8 @@ INLINE uint32_t entry_split(const Entry *entry) {
 }
 
 /* What a task may use to sort or to send entries, and the size of their chunks on disk. */
-size_t census_memory(const Resources *resources);
-size_t census_chunk(size_t memory);
+size_t key_census_memory(const Resources *resources);
+size_t key_census_chunk(size_t memory);
 
 Status mail_entry(Mailbag *mailbag, uint32_t partition, const Entry *entry, Error *error);
 typedef Status (*EntryTaker)(void *context, Entry *entry, Error *error);

@@ -5,7 +5,7 @@
 
 _Static_assert((int)SIDE_BIT == (int)SIDE_SHIFT, "a comparison reads the side of a letter");
 
-static void take_rows(Census *census, Batch *batch, Buffer *out) {
+static void take_rows(KeyCensus *census, Batch *batch, Buffer *out) {
     const Compare *compare = (Compare *)census->subject;
     int side = census->terms.other ? OTHER : HERE;
     KeyList list = pairs_keys(&compare->keys, side, false, batch);
@@ -14,13 +14,13 @@ static void take_rows(Census *census, Batch *batch, Buffer *out) {
         compare_pack(compare, side, batch, key, out);
 }
 
-static Status keep_unreadable(Census *census, Batch *batch, Text entries, Error *error) {
+static Status keep_unreadable(KeyCensus *census, Batch *batch, Text entries, Error *error) {
     return compare_keep_unreadable((Compare *)census->subject, batch, error);
 }
 
 Operator *compare_census_new(Operator *base, const CensusTerms *terms) {
     Compare *compare = (Compare *)base;
-    Census *census = census_new(base, terms, &compare->other);
+    KeyCensus *census = key_census_new(base, terms, &compare->other);
     census->take = take_rows;
     if (!terms->other) return &census->base;
     census->review = keep_unreadable;
@@ -54,7 +54,7 @@ Status compare_judge(Operator *base, const Letters *letters, const Post *finding
     TRY(mail_sort(findings->pipe, letters->here, feed, error));
     TRY(mail_sort(findings->pipe, letters->other, feed, error));
     TRY(compare_merge(self, error));
-    Mailbag mailbag = mailbag_of(*findings, census_memory(resources));
+    Mailbag mailbag = mailbag_of(*findings, key_census_memory(resources));
     Status status = send_findings(self, &mailbag, error);
     mailbag_free(&mailbag);
     return status;

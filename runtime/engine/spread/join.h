@@ -32,7 +32,7 @@ API void join_mark(Operator *join, const char *marks);
 
 /* For the right side, the spec's source must be that of the terms. */
 API Operator *join_census_new(Operator *join, const CensusTerms *terms);
-/* After census_read: the list `source`, of the names that the stash refers to by number. */
+/* After key_census_read: the list `source`, of the names that the stash refers to by number. */
 API const Options *join_census_sources(const Operator *census);
 
 API Status join_judge(const Letters *letters, const Post *answers, const Resources *resources,

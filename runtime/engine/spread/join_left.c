@@ -32,7 +32,7 @@ Status join_load(Operator *base, uint64_t seed, bool is_tail, const Resources *r
     return OK;
 }
 
-static void mark_matches(Census *census, Batch *batch, Buffer *out) {
+static void mark_matches(KeyCensus *census, Batch *batch, Buffer *out) {
     Join *join = (Join *)census->subject;
     Keys keys = keys_of(join->spec, LEFT, join->seed, batch);
     for (const Key *key = keys.keys; key < keys.keys + keys.key_count; key++) {
@@ -42,9 +42,9 @@ static void mark_matches(Census *census, Batch *batch, Buffer *out) {
 }
 
 Operator *join_marker_new(Operator *join, const CensusTerms *terms) {
-    Census *census = census_new(join, terms, NULL);
+    KeyCensus *census = key_census_new(join, terms, NULL);
     census->take = mark_matches;
-    census_only_digest(&census->base);
+    key_census_only_digest(&census->base);
     return &census->base;
 }
 

@@ -12,13 +12,13 @@ typedef struct {
     uint64_t splits;
 } Demand;
 
-static void take_left(Census *census, Batch *batch, Buffer *out) {
+static void take_left(KeyCensus *census, Batch *batch, Buffer *out) {
     Keys keys = keys_of(((Join *)census->subject)->spec, LEFT, census->terms.seed, batch);
     for (const Key *key = keys.keys; key < keys.keys + keys.key_count; key++)
         entry_finish(out, entry_start(out, key->row, key->hash, key->text));
 }
 
-static void take_right(Census *census, Batch *batch, Buffer *out) {
+static void take_right(KeyCensus *census, Batch *batch, Buffer *out) {
     Join *join = (Join *)census->subject;
     const Layout *layout = &join->layout;
     Keys keys = keys_of(join->spec, RIGHT, census->terms.seed, batch);
@@ -36,7 +36,7 @@ static void take_right(Census *census, Batch *batch, Buffer *out) {
     }
 }
 
-static Status number_source(Census *census, Batch *batch, Text entries, Error *error) {
+static Status number_source(KeyCensus *census, Batch *batch, Text entries, Error *error) {
     Options *sources = &census->sources;
     const char *name = batch->block.source;
     if (!entries.length) return OK;
@@ -49,7 +49,7 @@ static Status number_source(Census *census, Batch *batch, Text entries, Error *e
 }
 
 Operator *join_census_new(Operator *join, const CensusTerms *terms) {
-    Census *census = census_new(join, terms, NULL);
+    KeyCensus *census = key_census_new(join, terms, NULL);
     census->take = terms->other ? take_right : take_left;
     if (!terms->other) return &census->base;
     census->review = number_source;
@@ -58,7 +58,7 @@ Operator *join_census_new(Operator *join, const CensusTerms *terms) {
 }
 
 const Options *join_census_sources(const Operator *census) {
-    return &((const Census *)census)->sources;
+    return &((const KeyCensus *)census)->sources;
 }
 
 static Status answer_right_splits(Meeting *meeting, Error *error) {
@@ -145,9 +145,9 @@ static Status forward_all(Forwarder *self, Error *error) {
 
 Status join_forward(const JoinSpec *spec, const Forwarding *forwarding, const Resources *resources,
                     JoinFigures *figures, Error *error) {
-    size_t memory = census_memory(resources);
+    size_t memory = key_census_memory(resources);
     Forwarder self = {spec, forwarding, figures, mailbag_of(forwarding->rows, memory),
-                      .scratch = scratch_of(resources->temp_folder, census_chunk(memory))};
+                      .scratch = scratch_of(resources->temp_folder, key_census_chunk(memory))};
     Status status = forward_all(&self, error);
     mailbag_free(&self.mailbag);
     scratch_clear(&self.scratch);

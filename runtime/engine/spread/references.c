@@ -3,7 +3,7 @@
 #include "engine/spread/census_state.h"
 #include "operators/checks/references_state.h"
 
-static void take_keys(Census *census, Batch *batch, Buffer *out) {
+static void take_keys(KeyCensus *census, Batch *batch, Buffer *out) {
     int side = census->terms.other ? OTHER : HERE;
     KeyList list = references_keys((References *)census->subject, side, batch);
     keys_hash(list.keys, list.count, census->terms.seed);
@@ -12,7 +12,7 @@ static void take_keys(Census *census, Batch *batch, Buffer *out) {
 }
 
 Operator *references_census_new(Operator *references, const CensusTerms *terms) {
-    Census *census = census_new(references, terms, &((References *)references)->other);
+    KeyCensus *census = key_census_new(references, terms, &((References *)references)->other);
     census->take = take_keys;
     return &census->base;
 }

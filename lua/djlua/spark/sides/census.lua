@@ -131,8 +131,8 @@ function census.ask(work, stage, order, way)
   local taken = work:hold(way.census(stage, census.terms(work)))
   return taken,
     function()
-      fault.call(nil, C.census_send, taken, ffi.new("Post", work.task.pipe, order.here, order.judges), nil)
-      return C.census_digest(taken)
+      fault.call(nil, C.key_census_send, taken, ffi.new("Post", work.task.pipe, order.here, order.judges), nil)
+      return C.key_census_digest(taken)
     end
 end
 
@@ -148,10 +148,10 @@ function census.fail_as_changed(work, stage) fault.fail(CHANGED, stage.where, wo
 ---@return fun() finish
 function census.verify(work, stage, way, digest)
   local taken = work:hold(way.census(stage, census.terms(work)))
-  C.census_only_digest(taken)
+  C.key_census_only_digest(taken)
   table.insert(work.chain, { work = taken, rule = stage.rule })
   return function()
-    if C.census_digest(taken) ~= digest then census.fail_as_changed(work, stage) end
+    if C.key_census_digest(taken) ~= digest then census.fail_as_changed(work, stage) end
   end
 end
 

@@ -47,7 +47,8 @@ function copy.of(source, needs, limit)
     while bytes <= limit do
       fault.call(nil, C.copier_advance, copier)
       if copier.frame.length == 0 then
-        return { frames = frames, bytes = bytes, records = tonumber(copier.records), refused = tonumber(copier.refused) }
+        local records, refused = tonumber(copier.records), tonumber(copier.refused)
+        return { frames = frames, bytes = bytes, records = records, refused = refused }
       end
       table.insert(frames, ffi.string(copier.frame.bytes, copier.frame.length))
       bytes = bytes + #frames[#frames]

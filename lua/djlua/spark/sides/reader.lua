@@ -14,9 +14,9 @@ local function read(work)
   local way = stages.of(stage) --[[@as djlua.CensusWay]]
   local source = order.is_copy and stage.side:read_now() or stage.side:open_split(order.splits, task.own)
   local taken = work:hold(way.census(stage, census.terms(work, source)))
-  fault.call(nil, C.census_read, taken, census.resources(work))
+  fault.call(nil, C.key_census_read, taken, census.resources(work))
   local stash = order.stash and ffi.new("Post", task.pipe, order.stash, task.partitions)
-  fault.call(nil, C.census_send, taken, ffi.new("Post", task.pipe, order.other, order.judges), stash)
+  fault.call(nil, C.key_census_send, taken, ffi.new("Post", task.pipe, order.other, order.judges), stash)
   task:write(Work.REPORTS, 0, buffer.encode(way.tell(work, stage, taken)))
 end
 

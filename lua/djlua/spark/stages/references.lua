@@ -8,7 +8,7 @@ local fault = require "djlua.fault"
 ---@type djlua.CensusWay
 local references = {
   census = function(stage, terms) return C.references_census_new(stage.work, terms) end,
-  tell = function(_, _, taken) return C.census_refused(taken) end,
+  tell = function(_, _, taken) return C.key_census_refused(taken) end,
   judge = function(task, letters, answers)
     Scope.within(
       function(scope) fault.call(nil, C.references_judge, letters, answers, Work.resources_of(scope, task, 1)) end

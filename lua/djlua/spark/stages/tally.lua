@@ -15,7 +15,10 @@ end
 
 ---@param check djlua.PlannedCheck
 ---@param frame djlua.Frame
-function tally.receive(check, frame) fault.call(nil, C.held_rows_receive, check.kept.held, frame.bytes, frame.length) end
+function tally.receive(check, frame)
+  local held = check.kept.held
+  fault.call(nil, C.held_rows_receive, held, frame.bytes, frame.length)
+end
 
 function tally.open(work, stage)
   local check = stage.detail
