@@ -2,6 +2,7 @@
 local catalog = require "spec.support.spark.catalog"
 local sales = require "spec.support.spark.sales"
 local sandbox = require "spec.support.sandbox"
+local server = require "spec.support.server"
 local spark = require "spec.support.spark"
 
 local ORDERS = [[
@@ -51,7 +52,7 @@ describe("through Spark's catalog", function()
     )
     assert.same({ "orders" }, box:list "warehouse")
     assert.is_nil(sales.files(box, "hdfs"):find "staging")
-    run { "copy", "hive:default.orders", "back.csv", master = "local[1]" }
+    run { "copy", "hive:default.orders?zone=Asia/Shanghai", "back.csv", master = "local[1]" }
     box:djlua { "job.lua", "--to", "here.csv", "--dirty", "blackhole:" }
     assert.equal(sorted(box:read "here.csv"), sorted(box:read "back.csv"))
   end)
@@ -85,12 +86,17 @@ describe("through Spark's catalog", function()
     })
     local before = sales.files(box, "warehouse")
     run({ "job.lua", "--dirty", "dirty.jsonl", "--max-dirty", 1 }, 3)
-    run({ "job.lua", "-p", "trouble=fail" }, 2)
+    sales.kill(box, function(more) return catalog.on(box, { "job.lua", unpack(more) }) end)
+    server.await(
+      "the driver to tidy up",
+      function() return #box:list "hdfs" + #box:list "warehouse/shop.db" == 3 end,
+      120
+    )
     assert.equal(before, sales.files(box, "warehouse"))
     assert.equal("", sales.files(box, "hdfs"))
     run { "job.lua", "--partitions", 3, "--conf", "spark.speculation=true" }
     assert.equal(
-      "007|7|38\na/b|7|37\nold|1|-1\n北京|7|39\n5|-3\n8|14\nmoney|6\nwrite|14\n7|两字\n",
+      "007|7|38\na/b|7|37\nold|1|-1\n北京|7|39\n5|-3\n7|14\nmoney|6\nwrite|14\n8|两字\n",
       catalog.sql(
         box,
         [[

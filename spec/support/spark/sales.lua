@@ -52,9 +52,9 @@ function sales.fail(box, env)
   return result
 end
 
--- Kills the coordinator once the other tasks have succeeded. Gives what it wrote to standard output.
-function sales.kill(box, env)
-  local arguments, words = sales.arguments { "-p", "trouble=kill", env = env }, { "env" }
+-- Kills the coordinator, from the last task. `on` chooses where that runs, by default on the stand-in.
+function sales.kill(box, on)
+  local arguments, words = (on or sales.arguments) { "-p", "trouble=kill" }, { "env" }
   for name, value in pairs(arguments.env) do
     table.insert(words, sandbox.quote(name .. "=" .. value))
   end
@@ -64,7 +64,6 @@ function sales.kill(box, env)
   end
   local result = box:shell(table.concat(words, " ") .. "; exit $?")
   assert.equal(137, result.status, result.stderr)
-  return result.stdout
 end
 
 -- The rows of an endpoint as CSV, in its own order.

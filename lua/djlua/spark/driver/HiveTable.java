@@ -73,6 +73,11 @@ final class HiveTable {
         return new Refusal(2, "hive:" + database + "." + name + " " + why);
     }
 
+    /** What a Parquet file has for a column of that type. */
+    static String storedType(String type) {
+        return type.replaceAll("(var)?char\\(\\d+\\)", "string");
+    }
+
     static String quoteName(String name) {
         return "`" + name.replace("`", "``") + "`";
     }

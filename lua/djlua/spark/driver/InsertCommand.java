@@ -22,7 +22,7 @@ public final class InsertCommand implements Command {
         List<String> columns = new ArrayList<>();
         List<String> types = request.texts("type");
         for (String name : request.texts("column")) {
-            columns.add(HiveTable.quoteName(name) + " " + types.get(columns.size()));
+            columns.add(HiveTable.quoteName(name) + " " + HiveTable.storedType(types.get(columns.size())));
         }
         String schema = String.join(", ", columns);
         table.sql().read().schema(schema).parquet(request.text("folder")).createTempView(STAGED);
@@ -45,7 +45,6 @@ public final class InsertCommand implements Command {
     }
 
     private static void configure(RuntimeConfig conf) {
-        conf.set("spark.sql.legacy.charVarcharAsString", false);
         conf.set("spark.sql.files.ignoreCorruptFiles", false);
         conf.set("spark.sql.files.ignoreMissingFiles", false);
         conf.set("spark.sql.storeAssignmentPolicy", "ANSI");

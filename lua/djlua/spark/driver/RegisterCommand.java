@@ -99,18 +99,17 @@ public final class RegisterCommand implements Command {
             if (same == null) {
                 added.add(field);
                 reply.add("column", field.name());
-            } else if (!keys.contains(field.name()) && !type.equals(storedType(same))) {
-                throw table.refusal("has the column \"" + same.name() + "\" as " + same.dataType().catalogString()
+                continue;
+            }
+            String declared = same.dataType().catalogString();
+            if (!keys.contains(field.name()) && !type.equals(HiveTable.storedType(declared))) {
+                throw table.refusal("has the column \"" + same.name() + "\" as " + declared
                     + ", and the files have it as " + type);
             }
         }
         if (!added.isEmpty()) {
             table.run("ALTER TABLE %s ADD COLUMNS (%s)", spell(added));
         }
-    }
-
-    private static String storedType(StructField column) {
-        return column.dataType().catalogString().replaceAll("(var)?char\\(\\d+\\)", "string");
     }
 
     private static String spell(List<StructField> fields) {
