@@ -52,7 +52,7 @@ describe("through Spark's catalog", function()
     )
     assert.same({ "orders" }, box:list "warehouse")
     assert.is_nil(sales.files(box, "hdfs"):find "staging")
-    run { "copy", "hive:default.orders?zone=Asia/Shanghai", "back.csv", master = "local[1]" }
+    run { "job.lua", "--from", "hive:default.orders", "--to", "back.csv", "--dirty", "blackhole:", master = "local[1]" }
     box:djlua { "job.lua", "--to", "here.csv", "--dirty", "blackhole:" }
     assert.equal(sorted(box:read "here.csv"), sorted(box:read "back.csv"))
   end)
