@@ -32,7 +32,7 @@ describe("through Spark", function()
       box:write("hdfs/sales.json", json.encode(more))
     end
 
-    it("gets no value that its column cannot hold, even when rows are carried for a database", function()
+    it("gets no value that its column cannot hold, and a database gets the dirty records", function()
       describe_table { delimiters = "\n\r|", null_text = "\\N" }
       local notes = { "四个汉字", "三个字", "a|b", '"a\nb"', "\\N" }
       local dirty = "sqlite:dirty.db?table=dirty"
@@ -49,6 +49,14 @@ describe("through Spark", function()
       local others = "sqlite:dirty.db?sql=select field from dirty where rule = 'write' and field <> 'note'"
       assert.equal("field\nid\namount\namount\n", sales.read(box, others))
       assert.matches("\n2,2.5,三个字,007\n", sales.read(box, "hdfs/sales"))
+    end)
+
+    it("is written by the coordinator, if rows are carried there for a database", function()
+      local rules = 'rules.route("city", { ["007"] = { to = "sqlite:shop.db?table=sales" } }, { unknown = "keep" })'
+      sales.write(box, "hive:shop.sales?partition=city", { rules = rules })
+      sales.run(box, { env = env })
+      assert.same({ "city=a%2Fb", "city=北京" }, box:list "hdfs/sales")
+      assert.equal(37, select(2, sales.read(box, "hdfs/sales"):gsub("\n", "")))
     end)
 
     it("is refused by name for a field that it lacks, and without Spark", function()

@@ -84,6 +84,19 @@ describe("on Spark", function()
     assert.same({ "write", 32, "31.5" }, { refused.rule, refused.position, refused.raw.amount })
   end)
 
+  it("a table of dirty records gets each once, after a killed coordinator has staged some", function()
+    sales.write(box, "out.csv", { dirty = "sqlite:shop.db?table=dirty" })
+    local query = "select rule, field, reason, source, position, raw from dirty"
+    box:djlua { "job.lua" }
+    local expected = sql(query)
+    sql "delete from dirty"
+    sales.kill(box)
+    assert.equal("", sql(query))
+    sales.run(box, { faults = "twice" })
+    assert.equal(expected, sql(query))
+    assert.equal(6, select(2, expected:gsub("\n", "")))
+  end)
+
   describe("what cannot take rows back gets none until every task has succeeded:", function()
     it("standard output", function()
       sales.write(box, "-?format=csv")

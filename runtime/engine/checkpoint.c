@@ -1,10 +1,12 @@
 #include "engine/checkpoint.h"
 
 #include "connectors/entry.h"
+#include "connectors/teller.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#define PORTIONS "portions"
 #define REFUSED "refused/"
 
 typedef struct {
@@ -67,6 +69,24 @@ Status checkpoint_put(Store *store, const char *book, const Checkpoint *checkpoi
 
 Status checkpoint_erase(Store *store, const char *book, Error *error) {
     return store->erase(store, &(JournalRange){book, "a", "z"}, error);
+}
+
+Status checkpoint_mark(Store *store, const char *book, uint64_t number, bool *is_done,
+                       Error *error) {
+    Buffer entry = {0};
+    uint64_t last = 0;
+    Status status = store->get(store, book, PORTIONS, &entry, error);
+    Text stored = buffer_text(&entry);
+    if (status == OK && stored.length) status = entry_take_version(&stored, error);
+    if (status == OK && stored.length) status = entry_take_number(&stored, &last, error);
+    if (status == OK && last + 1 < number) status = FAIL(error, LOST_COMMITS);
+    *is_done = last == number;
+    entry.length = 0;
+    entry_start(&entry);
+    entry_put_number(&entry, number);
+    if (status == OK) status = store->put(store, book, PORTIONS, buffer_text(&entry), error);
+    buffer_free(&entry);
+    return status;
 }
 
 static EntryName refusals_name(uint64_t end) {

@@ -44,6 +44,10 @@ Status checkpoint_get(Store *store, const char *book, Checkpoint *checkpoint, Er
 Status checkpoint_get_void(Store *store, const char *book, Checkpoint *checkpoint, Error *error);
 Status checkpoint_put(Store *store, const char *book, const Checkpoint *checkpoint, Error *error);
 Status checkpoint_erase(Store *store, const char *book, Error *error);
+/* The entry "portions" counts the transactions of a run whose rows other processes encode. This
+ * notes one more, by its number from 1, unless it has been committed already. */
+Status checkpoint_mark(Store *store, const char *book, uint64_t number, bool *is_done,
+                       Error *error);
 
 /* Notes the batch's rejections from the `first` on. Its first row is row `start` of the input. */
 Status refusals_put(Store *store, const char *book, const Batch *batch, uint64_t start,

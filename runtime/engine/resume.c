@@ -12,6 +12,7 @@ typedef struct {
     Checkpoint found; /* by the claim */
     uint64_t rows;    /* that the store has said are committed */
     Refusals refusals;
+    uint64_t errands; /* of resume_commit_once */
 } Account;
 
 struct Resume {
@@ -247,6 +248,38 @@ Status resume_claim(Resume *self, Teller *teller, RunOrigin *origin, Start *star
 
 uint64_t resume_skipped(const Resume *self) {
     return self->account_count ? self->accounts[0].found.rows : 0;
+}
+
+bool resume_is_midway(const Resume *self) {
+    for (int i = 0; i < self->account_count; i++)
+        if (self->accounts[i].found.rows && !self->accounts[i].found.is_whole) return true;
+    return false;
+}
+
+typedef struct {
+    Account *account;
+    Transaction work;
+    void *context;
+    uint64_t number;
+} Errand;
+
+static Status commit_once(void *context, Store *store, Error *error) {
+    const Errand *errand = context;
+    bool is_done = false;
+    if (store->get) {
+        TRY(check_entry(errand->account, store, &(Checkpoint){0}, error));
+        TRY(checkpoint_mark(store, errand->account->book.text, errand->number, &is_done, error));
+    }
+    return is_done ? OK : errand->work(errand->context, store, error);
+}
+
+Status resume_commit_once(Resume *self, Teller *teller, Transaction work, void *context,
+                          Error *error) {
+    Account *account = self->accounts;
+    while (account->teller != teller) account++;
+    if (account->found.is_whole) return OK;
+    Errand errand = {account, work, context, ++account->errands};
+    return teller_transact(teller, commit_once, &errand, error);
 }
 
 Status resume_take_sum(Resume *self, uint64_t rows, const RowHash *sum, Error *error) {

@@ -40,8 +40,14 @@ API Status resume_claim(Resume *resume, Teller *teller, RunOrigin *origin, Start
 /* The rows of the input that the first store had already. */
 API uint64_t resume_skipped(const Resume *resume);
 
-/* In place of the Delivery, where other processes wrote the rows: see spread/row_sum.h. Only for
- * stores that lose their stages, and so have all of a run's rows or none. */
+/* Whether a store has some of the run's rows, but not all. Unless one has, other processes may
+ * write the rows, and the next two calls stand for the Delivery. Such a run is resumed only if it
+ * had reached its end. */
+API bool resume_is_midway(const Resume *resume);
+/* Does nothing if the store has all the run's rows already. */
+Status resume_commit_once(Resume *resume, Teller *teller, Transaction work, void *context,
+                          Error *error);
+/* See spread/row_sum.h. */
 API Status resume_take_sum(Resume *resume, uint64_t rows, const RowHash *sum, Error *error);
 
 /* Notes that every row has been delivered. A store then publishes only while that note is there. */

@@ -56,6 +56,7 @@
 #include "engine/spread/copy.h"
 #include "engine/spread/groups.h"
 #include "engine/spread/join.h"
+#include "engine/spread/records.h"
 #include "engine/spread/references.h"
 #include "engine/spread/relay.h"
 #include "engine/spread/repeats.h"

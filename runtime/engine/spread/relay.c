@@ -1,6 +1,7 @@
 #include "engine/spread/relay.h"
 
 #include "core/memory.h"
+#include "engine/spread/records.h"
 #include "formats/stack.h"
 
 enum { LEAST_FRAME = 128 << 10 };
@@ -53,16 +54,31 @@ static void sink_close(Sink *sink) {
     memory_free(self);
 }
 
-Status relay_sink_open(FramePipe *pipe, uint32_t channel, const char *name, const Options *options,
-                       const Schema *schema, Sink **sink, Error *error) {
+static Relay *relay_new(FramePipe *pipe, uint32_t channel) {
     Relay *self = NEW(Relay);
     *self = (Relay){.sink = {sink_encode, sink_write, sink_finish, .close = sink_close},
                     .pipe = pipe,
                     .channel = channel,
                     .nowhere = {nowhere_write, nowhere_finish, nowhere_close},
                     .stack.output = &self->nowhere};
+    return self;
+}
+
+Status relay_sink_open(FramePipe *pipe, uint32_t channel, const char *name, const Options *options,
+                       const Schema *schema, Sink **sink, Error *error) {
+    Relay *self = relay_new(pipe, channel);
     *sink = &self->sink;
     return write_stack_open(&self->stack, name, options, schema, error);
+}
+
+static uint32_t sink_pack(Sink *sink, Batch *batch, Buffer *out) {
+    return records_pack(batch, out);
+}
+
+Sink *relay_records_new(FramePipe *pipe, uint32_t channel) {
+    Sink *sink = &relay_new(pipe, channel)->sink;
+    sink->encode = sink_pack;
+    return sink;
 }
 
 Status relay_write(Sink *sink, const char *bytes, size_t length, Error *error) {

@@ -26,12 +26,16 @@ local direct = {}
 local function counted() return { takes = {} } end
 
 ---@param outlet djlua.Outlet
+---@param outlets djlua.Outlets
 ---@return (fun(flow: djlua.Flow, outlet: djlua.Outlet): djlua.Conduit)? # Unless only its own sink can encode for it.
-local function conduit_maker(outlet)
+local function conduit_maker(outlet, outlets)
   local endpoint = outlet.endpoint
   if not endpoint or endpoint.scheme == "blackhole" then return counted end
   if outlet.far then return outlet.far.conduit end
   if endpoint:is_lake() then return outlet.schema.count > 0 and require("djlua.spark.results.lake").conduit or nil end
+  if outlet == outlets.dirty and outlet.sink.is_staged then
+    return function(flow) return require("djlua.spark.results.records").conduit(flow, outlets) end
+  end
   if endpoint.scheme ~= "file" and not endpoint.is_remote then return nil end
   return require(endpoint:is_partitioned() and "djlua.spark.results.folder" or "djlua.spark.results.relay").conduit
 end
@@ -40,9 +44,9 @@ end
 ---@return boolean
 function direct.suits(outlets)
   for _, outlet in ipairs(list_outlets(outlets, true, true)) do
-    if not conduit_maker(outlet) then return false end
+    if not conduit_maker(outlet, outlets) then return false end
   end
-  return #outlets.riders == 0
+  return #outlets.riders == 0 and not C.resume_is_midway(outlets.resume)
 end
 
 ---@param work djlua.SparkWork
@@ -104,7 +108,7 @@ function direct.deliver(flow, outlets)
   }
   local takes = { [order.samples] = function(frame) C.samples_merge(pass.evidence, frame.bytes) end }
   for i, outlet in ipairs(list_outlets(outlets, true, true)) do
-    conduits[i] = assert(conduit_maker(outlet))(flow, outlet)
+    conduits[i] = assert(conduit_maker(outlet, outlets))(flow, outlet)
     order.sinks[i] = conduits[i].order or false
     for channel, take in pairs(conduits[i].takes) do
       takes[channel] = take
