@@ -1,4 +1,4 @@
--- More of spec/spark_shards_spec.lua, also on the stand-in. Each of these runs ships DuckDB, which takes too long there.
+-- More of spec/spark_shards_spec.lua, also on the stand-in. Each run ships DuckDB, which takes too long there.
 local Storage = require "djlua.lake.storage"
 local sales = require "spec.support.spark.sales"
 local sandbox = require "spec.support.sandbox"

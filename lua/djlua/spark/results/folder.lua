@@ -20,11 +20,10 @@ local function beside_draft(flow, sink, order)
   local draft, name = ffi.string(C.partition_sink_draft(sink)), shards.numberer()
   order.root = disk.absolute(draft .. ".tasks")
   fault.call(nil, C.folder_make_all, order.root)
-  return shards.conduit(
-    flow,
-    order,
-    function(shard) fault.call(nil, C.draft_release, order.root .. "/" .. shard.path[1], draft .. "/" .. name(shard)) end
-  )
+  return shards.conduit(flow, order, function(shard)
+    local staged = order.root .. "/" .. shard.path[1]
+    fault.call(nil, C.draft_release, staged, draft .. "/" .. name(shard))
+  end)
 end
 
 ---Removes this run's files, and those that a killed coordinator left long ago.

@@ -1,4 +1,4 @@
--- hdfs:// as a target: one file, or a folder of partitions that is replaced as runtime/connectors/partition/tree.h says.
+-- hdfs:// as a target: one file, or a folder of partitions that is replaced as connectors/partition/tree.h says.
 local address = require "djlua.plan.address"
 local far = require "djlua.spark.results.far"
 local fault = require "djlua.fault"

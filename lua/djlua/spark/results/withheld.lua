@@ -19,7 +19,7 @@ function withheld.is_needed(outlet) return outlet.endpoint ~= nil and not verdic
 ---@return fun() release Gives all that was kept to `take`, in order.
 function withheld.open(scope, take)
   local folder, length = scratch.open(scope), ffi.new "uint32_t[1]"
-  local function checked(result, problem) return result or fault.fail(CANNOT, folder, problem or "they are cut short") end
+  local function checked(result, problem) return result or fault.fail(CANNOT, folder, problem or "cut short") end
   local file, count = checked(io.open(folder .. "/frames", "w+b")), 0
   scope:hold(file, file.close)
   os.remove(folder .. "/frames")
