@@ -12,7 +12,7 @@ describe("through Spark", function()
   end)
 
   it("hdfs:// takes files and partitions, and replaces only its own", function()
-    sales.write(box, "hdfs://name/out?partition=city", { dirty = "hdfs://name/bad/dirty.csv" })
+    sales.write(box, "hdfs://name/out?partition=city", { dirty = "hadoop:oss://name/bad/dirty.csv" })
     box:shell "mkdir -p hdfs/out/city=007 hdfs/out/city=old && touch hdfs/out/city=007/djlua-00009.parquet"
     box:shell "touch hdfs/out/city=old/notes.txt"
     sales.run(box, { faults = "recompute", env = env })

@@ -17,7 +17,7 @@ local OTHER_KEYS = "%s is partitioned by other fields, as %s shows; give replace
 ---@param defaults table
 ---@return djlua.Outlet
 local function open_file(flow, endpoint, schema, defaults)
-  local scope, session, name = flow.pass.scope, flow.session, endpoint.place:match "^hdfs://[^/]*.*/([^/]+)$"
+  local scope, session, name = flow.pass.scope, flow.session, endpoint.place:match "://.*/([^/]+)$"
   if not name then fault.misuse(endpoint.where, "%s names no file", endpoint.label) end
   local folder = scratch.open(scope)
   local draft = require("djlua.plan.endpoint").of_file(folder .. "/" .. name)
@@ -89,7 +89,7 @@ end
 ---@return djlua.Outlet
 function hdfs.open(flow, endpoint, schema, defaults)
   local where, options = endpoint.where, endpoint.options
-  if not endpoint.place:find "^hdfs://" then fault.misuse(where, "must be a URL such as hdfs://host:8020/path") end
+  if not endpoint.place:find "^[^/]*://" then fault.misuse(where, "must be a URL such as hdfs://host:8020/path") end
   if not endpoint:is_partitioned() then return open_file(flow, endpoint, schema, defaults) end
   if defaults[".is_dirty"] then fault.misuse(where, "dirty rows cannot be partitioned") end
   if options.encoding or options.bom then fault.misuse(where, "format parquet takes neither encoding nor bom") end
